@@ -1,0 +1,1 @@
+"""Team memory for coding agents, reviewed like code."""

@@ -1,0 +1,44 @@
+"""Settings of this machine and this process, read from environment variables."""
+
+import os
+from pathlib import Path
+
+from gitmem.errors import UsageError
+
+MATCHERS = ("hybrid", "lexical")
+
+
+def setting(name: str) -> str | None:
+    """`GITMEM_<name>`, where a blank value counts as unset."""
+    return os.environ.get(f"GITMEM_{name}", "").strip() or None
+
+
+def offline() -> bool:
+    return (setting("OFFLINE") or "0").lower() not in ("0", "false", "no", "off")
+
+
+def matcher() -> str:
+    chosen = (setting("MATCHER") or "hybrid").lower()
+    if chosen not in MATCHERS:
+        raise UsageError(
+            "GITMEM_MATCHER must be hybrid or lexical", "for example, GITMEM_MATCHER=lexical"
+        )
+    return chosen
+
+
+def data_home() -> Path:
+    """Where what cannot be rebuilt lives, such as the personal store."""
+    if home := setting("HOME"):
+        return Path(home).expanduser().absolute()
+    from platformdirs import user_data_path
+
+    return user_data_path("gitmem", appauthor=False)
+
+
+def cache_home() -> Path:
+    """Where the caches that repositories share live. Safe to delete."""
+    if setting("HOME"):
+        return data_home() / "cache"
+    from platformdirs import user_cache_path
+
+    return user_cache_path("gitmem", appauthor=False)

@@ -1,0 +1,1 @@
+"""From a task to the published learnings that apply to it."""

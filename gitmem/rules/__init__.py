@@ -1,0 +1,1 @@
+"""Pure functions from content to findings."""
