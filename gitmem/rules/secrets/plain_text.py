@@ -1,0 +1,56 @@
+"""The text as a reader sees it, and the way back to offsets in the original."""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from functools import lru_cache
+
+from gitmem.rules.secrets.spans import Span
+
+_UNUSUAL = re.compile(r"[^\n\t -~]|(?<=[A-Za-z0-9])\\(?=_)")  # Markdown escapes an underscore
+_BLANK_MARKS = re.compile(
+    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\ufe00-\ufe0f\uffa0\U000e0000-\U000e0fff]"
+)
+_TYPOGRAPHY = {
+    **dict.fromkeys("\u2018\u2019", "'"),
+    **dict.fromkeys("\u201c\u201d\u201e\u00ab\u00bb", '"'),
+    **dict.fromkeys("\u2010\u2011", "-"),
+    **dict.fromkeys("\u2022\u25cf\u2026", "*"),  # bullets and ellipses stand for hidden characters
+    "\u2192": "=",
+}
+
+
+class PlainText:
+    """ASCII, so that a byte is a character, without the invisible characters that split a token."""
+
+    def __init__(self, original: str) -> None:
+        self._gaps: list[int] = []  # for each dropped character, its offset in the plain text
+        self.text = _UNUSUAL.sub(self._replace, original)
+
+    def locate(self, span: Span) -> Span:
+        """The same span in the original text."""
+        return Span(
+            span.kind,
+            span.start + bisect_right(self._gaps, span.start),
+            span.end + bisect_right(self._gaps, span.end - 1),
+        )
+
+    def _replace(self, match: re.Match[str]) -> str:
+        plain = _plain(match[0])
+        if not plain:
+            self._gaps.append(match.start() - len(self._gaps))
+        return plain
+
+
+@lru_cache(maxsize=4096)
+def _plain(character: str) -> str:
+    """One ASCII character, or none for what takes no room on a screen."""
+    if character.isspace():
+        return " "
+    if character in _TYPOGRAPHY:
+        return _TYPOGRAPHY[character]
+    invisible = unicodedata.category(character) in ("Cc", "Cf", "Cs", "Mn")
+    if invisible or character == "\\" or _BLANK_MARKS.match(character):
+        return ""
+    base = unicodedata.normalize("NFKD", character)[0]  # drops accents, narrows wide letters
+    return base if base.isascii() else " "
