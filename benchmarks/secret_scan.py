@@ -1,0 +1,94 @@
+"""Measures the secret scanner: what it catches, what it wrongly flags, and how long it takes.
+
+Usage: python benchmarks/secret_scan.py DATA
+
+DATA holds secrets/secret_cases.py, notes/corpus.jsonl and a folder imports/.
+"""
+
+import argparse
+import json
+import runpy
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from gitmem.rules.secrets import find_secrets
+
+ADVERSARIAL_BYTES = 64 * 1024
+# Each is repeated to fill the input: an opening that a pattern accepts, and no end to it.
+ADVERSARIAL_UNITS = (
+    "a", "A1", " ", "\n", "|", '"', "\\", "\u200b", "a.", "a-", "a/", "1 ", "a:", "a@", "a=", "$(",
+    "password", "password ", "password=", 'password="', "password:a1", "token: ", "key,", "pin 7391 ",
+    "the password is aB3$xy9 ", "aB3xQ9z ", "login a/", "://a:", "https://hook/", "Bearer ", "&sig=",
+    "Cookie: a=", "curl -u ", "mysql -p", "mariadb-", "ldap", "echo ", "auth(a,", "eyJ", "sk-", "key-",
+    "SG.", "|password|a1\n", "-----BEGIN PRIVATE" + " KEY-----\n",
+)  # fmt: skip
+
+
+def report(label: str, count: int, total: int) -> None:
+    print(f"{label:<28}{count:>5} of {total:<6}{count / total:.2%}")
+
+
+def measure_cases(script: Path) -> None:
+    cases = runpy.run_path(str(script))["cases"]()
+    secrets = [case for case in cases if case["is_secret"]]
+    caught = sum(is_caught(case["text"], case["needle"]) for case in secrets)
+    report("secrets caught", caught, len(secrets))
+    measure_harmless("other cases flagged", [c["text"] for c in cases if not c["is_secret"]])
+
+
+def is_caught(text: str, needle: str) -> bool:
+    """A finding counts only if it lies on the secret."""
+    start = text.index(needle)
+    return any(s.start < start + len(needle) and start < s.end for s in find_secrets(text))
+
+
+def measure_harmless(label: str, texts: Sequence[str]) -> None:
+    report(label, sum(bool(find_secrets(text)) for text in texts), len(texts))
+
+
+def measure_notes(corpus: Path) -> None:
+    notes = [json.loads(line) for line in corpus.read_bytes().splitlines()]
+    started = time.process_time()
+    measure_harmless("notes flagged", [f"{note['summary']}\n\n{note['detail']}" for note in notes])
+    print(f"{'time a note':<28}{(time.process_time() - started) / len(notes) * 1000:.2f} ms")
+
+
+def measure_start() -> None:
+    for label, text in (("plain text", "hello"), ("a random run", "q7Zp2Lx9" * 4)):
+        program = f"from gitmem.rules.secrets import find_secrets; find_secrets({text!r})"
+        started = time.perf_counter()
+        subprocess.run([sys.executable, "-c", program], check=True)
+        print(f"{'start, ' + label:<28}{time.perf_counter() - started:.2f} s")
+
+
+def seconds_to_scan(unit: str, size: int) -> float:
+    started = time.process_time()
+    find_secrets(unit * (size // len(unit)))
+    return time.process_time() - started
+
+
+def measure_adversarial() -> None:
+    """Four times the input should take about four times as long, not sixteen."""
+    timings = [(seconds_to_scan(unit, ADVERSARIAL_BYTES), unit) for unit in ADVERSARIAL_UNITS]
+    for seconds, unit in sorted(timings, reverse=True)[:5]:
+        growth = seconds / seconds_to_scan(unit, ADVERSARIAL_BYTES // 4)
+        print(f"64 KiB of {unit!r}: {seconds:.2f} s, {growth:.1f} times as long as 16 KiB")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Measure the secret scanner.")
+    parser.add_argument("data", type=Path, help="the folder with secrets/, notes/ and imports/")
+    data = parser.parse_args().data
+    measure_cases(data / "secrets" / "secret_cases.py")
+    measure_notes(data / "notes" / "corpus.jsonl")
+    imports = [path for path in (data / "imports").rglob("*") if path.is_file()]
+    measure_harmless("imported files flagged", [path.read_text("utf-8") for path in imports])
+    measure_start()
+    measure_adversarial()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,106 @@
+"""What stands where a secret could: placeholders, code, paths and technical terms."""
+
+import re
+
+from gitmem.rules.secrets.randomness import is_random
+
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_MASKED = re.compile(
+    r"""
+      x{4} | X{4} | \*{3} | \.{3} | \#{4} | _{4} | 0{8} | EXAMPLE | \*$(?<=[-_]\*)
+    | \$\{ | \$\([a-zA-Z_]{2} | \{\{ | \#\{\w\w | <% | %\(\w+\)s | <[A-Za-z_ -]{3,40}> | \{[a-z_]{3,40}\}
+    | ^[<{\[][\w .:-]*[>}\]]?$ | ^%[\w.]+%?$ | ^@[\w.]+@$ | ^__\w+__$ | ^\(\(
+    | ^\\?\$(?: [A-Z_][A-Z\d_]* | [a-z_][a-z_]*\d? | \d | env:\w+ )(?![\w!])
+    """,
+    re.VERBOSE,
+)
+_COUNTING = re.compile(r"abc123|123abc|abcd1234|a1b2c3|abcdef|12345678|xyz789|deadbeef", re.I)
+_GIVEAWAYS = re.compile(
+    r"your|example|redacted|placeholder|change[-_]?(?:me|it|this)|replace|dummy|sample", re.I
+)
+_STOCK_WORDS = frozenset(
+    """
+    a an api app auth bad bar baz client db default dev fake foo here hunter invalid key local long
+    mock my new not old pass passwd password pwd random real s safe secret secure some strong super
+    test testing the this token top user valid value very wrong 1 2 12 42 123 456 789 1234 12345
+    123456
+    """.split()
+)
+_LEET = str.maketrans("@4310$5", "aaeioss")
+_STOCK_IN_LEET = re.compile(r"(?:my|super)?(?:password|secret)")
+_CODE = re.compile(
+    r"""
+      [!&*@$:]{0,2} [A-Za-z_]\w* (?: (?:\??\.|::|->) [A-Za-z_]\w* )++ [!?]? (?: $ | [(\[<] )
+    | [!&*@$]? [A-Za-z_]\w*+ !? [(\[<{]
+    | [$@:&*] [A-Za-z_]+ \d? $
+    """,
+    re.VERBOSE,
+)
+_LOCATION = re.compile(
+    r"""
+      [a-z][a-z\d+.-]{1,20} :// | (?:arn|urn|vault|env|file|ssm|ref|secret|keyring|sha\d+): | ENC[\[(]
+    | ~/ | \.{1,2}/ | [A-Za-z]:\\ | /(?:etc|var|run|tmp|home|usr|opt|Users)/
+    | [\w./-]+ \.(?: pem|key|crt|p12|pfx|jks|json|ya?ml|toml|txt|env|md|py|[jt]sx?|go|rb|sh|ini|conf
+                    |gpg|kdbx|com|org|net|io|internal|local ) (?:[:\#]L?\d+)? $
+    | [\w.+-]+ @ [a-z][a-z\d-]* (?:\.[a-z\d-]+)* \.[a-z]{2,} $
+    """,
+    re.VERBOSE,
+)
+_PATH = re.compile(r"[\w.@#:-]*(?:/[\w.@#:-]*)+")
+_PUBLIC = re.compile(
+    r"""
+      sha\d+- | AAAA[BCE] | pk_(?:live|test)_ | age1 | 0x[\da-fA-F]{40}$
+    | \$(?:2[aby]|argon2\w*|scrypt|[156])\$ | pbkdf2\w+\$  # a password hash is made to be stored
+    """,
+    re.VERBOSE,
+)
+_TERM = re.compile(
+    r"""
+    (?<![a-z\d]) (?: 1password | [23]fa | [a-z]\d{1,2}[ns] | e2e | v\d+(?:\.\d+)* )(?![a-z\d])
+    | (?: (?:hmac-?)?sha3? | md | base | utf | aes | rsa | [hrep]s(?=256|384|512) | oauth | auth(?=0)
+        | pbkdf | pkcs | argon | u?int | float | varchar | tls | ssl | https? | ipv | saml | fido | wpa
+        | rfc | iso | cve | cwe | chacha | poly | secp | python | win | amd | arm | log(?=4j) | ldap
+        | ntlm | krb | route(?=53) | fips | nist | [ex]d?(?=25519) | x(?=509|86) | (?-i:[sS](?=3\b))
+        | ec(?=2) | cp(?=125) | latin | blake | sqlite | boto | psycopg | urllib | jinja
+      ) [-_\#]?v? \d+ (?: id | mb4 | url | [bdijs](?![a-z]) )?
+    | \d+ -? (?: bits? | bytes? | char(?:acter)?s? | digits? | days? | hours? | min(?:ute)?s? | [kmg]i?b | ms )
+      (?![a-z])
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def words(value: str) -> list[str]:
+    """`dbPassword_2` is db, password and 2."""
+    return [word.lower() for word in _WORD.findall(value)]
+
+
+def without_terms(value: str) -> str:
+    """`value` without names such as SHA-256, whose digits make them look like passwords."""
+    return _TERM.sub("", value)
+
+
+def is_placeholder(value: str) -> bool:
+    if _MASKED.search(value) or _GIVEAWAYS.search(value):
+        return True
+    # A long token may count for a while by chance, or in an account number.
+    if 5 * sum(map(len, _COUNTING.findall(value))) > len(value):
+        return True
+    unadorned = value.lower().rstrip("!123").translate(_LEET)
+    return _STOCK_WORDS.issuperset(words(value)) or bool(_STOCK_IN_LEET.fullmatch(unadorned))
+
+
+def is_stand_in(value: str) -> bool:
+    """Whether `value` imitates, computes or points to a secret without being one."""
+    if is_placeholder(value) or _LOCATION.match(value) or _PUBLIC.match(value):
+        return True
+    if _PATH.fullmatch(value):
+        # Base64 has slashes too, but none of its parts reads as a word.
+        named = sum(bool(re.fullmatch(r"[a-z._-]{3,}", part)) for part in value.split("/"))
+        return named >= 2 or not is_random(value)
+    return bool(_CODE.match(value)) and not is_random(without_terms(value)) and not _is_dated(value)
+
+
+def _is_dated(value: str) -> bool:
+    """`Maple.Otter2024` has the shape of an attribute, but code seldom ends in a long number."""
+    return bool(re.fullmatch(r"[A-Za-z.]+\d{2,}!?", without_terms(value)))

@@ -1,0 +1,112 @@
+"""Judges a value. The weaker its context, the more the value itself has to show."""
+
+import re
+from base64 import b64decode
+
+from gitmem.rules.secrets.randomness import is_random
+from gitmem.rules.secrets.stand_ins import is_stand_in, without_terms, words
+
+_LONGEST_PASSWORD = 200
+_KEY = re.compile(r"[\w+/=.:~%|-]{12,}")
+_UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.IGNORECASE)
+_HEX = re.compile(r"(?:0x)?[\da-f]{7,}|[\da-f]{2}(?::[\da-f]{2})+", re.IGNORECASE)
+_JOINED_WORDS = re.compile(r"[A-Za-z][a-z]+\d{0,4}(?:[-_. ](?:[A-Za-z][a-z]+\d{0,4}|\d{1,4}))+")
+_ENVIRONMENT_NAME = re.compile(r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+")
+_SYMBOL_INSIDE = re.compile(r"[A-Za-z][!@#$%^&*+?~]+[A-Za-z]")
+_SYNTAX = re.compile(
+    r"""[\s"`]|^[-#/\\(\[{]|\]\(|\\[dwsn]|\[.-.|@\^?\d+\.\d|[=<>]=?\d+\.\d|=\w+$"""
+)
+# A phrase with one of these describes or names a secret. Generated passphrases avoid them.
+_DESCRIBING_WORDS = frozenset(
+    """
+    a access account admin an and api are as ask at auth be by cert characters config confirm creds
+    credential credentials current data database db default dev empty encoded encrypted enter env
+    error field file for forgot form from generated get has hash hashed id if in input is it key
+    keys label length login manager match must name new no not of old on one only or pass passwd
+    password passwords per prod production prompt protected provided read ref registry required
+    reset same secret secrets see server service set should staging store stored string test that
+    the this time tls to token tokens type use user value var vault via when with
+    """.split()
+)
+
+
+def is_key(value: str) -> bool:
+    """Whether `value` is long and random enough to be an API key or a token."""
+    return bool(_KEY.fullmatch(value)) and _is_generated(value) and not is_stand_in(value)
+
+
+def could_be_identifier(value: str) -> bool:
+    """Hashes and UUIDs name things far more often than they unlock them."""
+    return bool(_HEX.fullmatch(value) or _UUID.fullmatch(value))
+
+
+def could_be_password(value: str) -> bool:
+    """For a place that holds nothing but passwords: anything other than a word or a name."""
+    if not 5 <= len(value) <= _LONGEST_PASSWORD:
+        return is_key(value)
+    if is_stand_in(value):
+        return False
+    if " " in value:
+        return is_passphrase(value)
+    if value.isdigit():
+        return len(value) >= 6
+    if _ENVIRONMENT_NAME.fullmatch(value) and not _is_generated(value):
+        return False
+    if _JOINED_WORDS.fullmatch(value) and not _is_generated(value):
+        return is_passphrase(value)
+    rest = without_terms(value)
+    has_mark = re.search(r"\d|[a-z][!#$%^&*@]", rest) and re.search(r"[A-Za-z]", rest)
+    return bool(has_mark) or _is_generated(value)
+
+
+def looks_like_password(value: str) -> bool:
+    """For a place that is merely near talk of passwords: what ordinary writing does not hold."""
+    if len(value) < 7 or could_be_identifier(value) or not could_be_password(value):
+        return False
+    if _SYNTAX.search(value) and not (len(value) >= 10 and _is_mixed(value) and is_random(value)):
+        return False
+    if _JOINED_WORDS.fullmatch(value):
+        return _is_mixed(value)
+    rest = without_terms(value)
+    has_digit = re.search(r"\d", rest)
+    if _is_generated(value):
+        return _is_mixed(value) or (len(value) >= 10 and rest.isalnum())
+    if has_digit and re.search(r"[!@#$%^&*+?~]", rest):
+        return bool(re.search(r"[A-Za-z]{3}", rest))
+    if has_digit:
+        return rest.isalnum() and _is_mixed(rest) and bool(re.search(r"\d\d|\d[a-z]", rest))
+    return bool(_SYMBOL_INSIDE.search(rest)) and not rest.islower() and not rest.isupper()
+
+
+def is_passphrase(value: str) -> bool:
+    """Three or more unrelated words, or two and a number."""
+    parts = words(without_terms(value))
+    return (
+        bool(_JOINED_WORDS.fullmatch(value))
+        and len(parts) >= (4 if " " in value else 3)
+        and _DESCRIBING_WORDS.isdisjoint(parts)
+        and not is_stand_in(value.replace(".", "-"))
+    )
+
+
+def is_pin(value: str) -> bool:
+    return (
+        bool(re.fullmatch(r"\d{4,8}", value)) and len(set(value)) > 1 and value not in "0123456789"
+    )
+
+
+def is_encoded_password(value: str) -> bool:
+    """Whether `value` is the Base64 of `user:password`, as in basic authentication."""
+    try:
+        _, _, password = b64decode(value + "==").decode("ascii").partition(":")
+    except ValueError:
+        return False
+    return password.isprintable() and could_be_password(password)
+
+
+def _is_generated(value: str) -> bool:
+    return is_random(value) and is_random(without_terms(value))
+
+
+def _is_mixed(value: str) -> bool:
+    return all(re.search(kind, value) for kind in ("[a-z]", "[A-Z]", r"\d"))
