@@ -19,11 +19,11 @@ from gitmem.rules.secrets import find_secrets
 ADVERSARIAL_BYTES = 64 * 1024
 # Each is repeated to fill the input: an opening that a pattern accepts, and no end to it.
 ADVERSARIAL_UNITS = (
-    "a", "A1", " ", "\n", "|", '"', "\\", "\u200b", "a.", "a-", "a/", "1 ", "a:", "a@", "a=", "$(",
-    "password", "password ", "password=", 'password="', "password:a1", "token: ", "key,", "pin 7391 ",
-    "the password is aB3$xy9 ", "aB3xQ9z ", "login a/", "://a:", "https://hook/", "Bearer ", "&sig=",
-    "Cookie: a=", "curl -u ", "mysql -p", "mariadb-", "ldap", "echo ", "auth(a,", "eyJ", "sk-", "key-",
-    "SG.", "|password|a1\n", "-----BEGIN PRIVATE" + " KEY-----\n",
+    "a", "A1", " ", "\n", "|", '"', "\\", "\u200b", "a.", "a-", "a/", "1 ", "a:", "a@", "a=", "a,",
+    "password", "password ", "password=", 'password="', "password:a1", "token: ", "pin 7391 ",
+    "aB3xQ9z ", "login a/", "://a:", "https://hook/", "Bearer ", "&sig=", "Cookie: a=", "curl -u ",
+    "mysql -p", "mariadb-", "ldap", "echo ", "auth(a,", "eyJ", "sk-", "key-", "SG.", "$(",
+    "|password|a1\n", "-----BEGIN PRIVATE KEY-----\n",
 )  # fmt: skip
 
 

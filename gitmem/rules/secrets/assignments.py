@@ -5,23 +5,35 @@ from collections.abc import Iterator
 
 from gitmem.rules.secrets import values
 from gitmem.rules.secrets.literals import Literal, read_literal
-from gitmem.rules.secrets.names import Holds, credential_names, what_it_holds
+from gitmem.rules.secrets.names import Holds, credential_names
 from gitmem.rules.secrets.spans import Span
 
 _BINDING = re.compile(
     r"""
-      # A name and a value in two fields: Kubernetes, XML attributes, plists, Terraform variables.
-      ["']? (?:</\w+>)? [\s,{]{1,40}+ (?:(?:type|description|sensitive)\ *=[^\n]{1,80}\s{1,20}){0,3}
+      # Name and value in two fields: Kubernetes, XML attributes, plists, Terraform variables.
+      ["']? (?:</\w+>)? [\s,{]{1,40}+
+      (?: (?:type|description|sensitive) \ {0,20}= [^\n]{1,80}+ \s{1,20}+ ){0,3}
       (?: ["']?(?i:value|default|ParameterValue)["']? \ {0,20} [:=] \ ? | <(?:string|value)> )
-    | [\\"'`*\]]{0,3} [ \t]{0,40}+
-      (?: (?: :\ ?&?[\w\[\]<>?|. ]{2,30}? | string ) \ =\       # a type between name and value
-        | (?: [:?+]?= | :- | => | <- | -> | : ) (?![=:]) (?:\*\*(?=\ ))?
-      ) (?: \ ?[|>][-+]?\n )? [ \t]{0,40}+
-      (?: (?:new\ )?[\w.:]{3,30}\((?=["']) | \[(?=["']) )?      # wrapped, as in SecretStr("…")
-    | (?:\ [\w:]{1,20}="[^"\n]{0,60}"){0,3} > \s{0,20} (?:<!\[CDATA\[)?  # an XML element
-    | ["']\)? (?:,|\ or|\ \|\||\ \?\?) \ ? (?:default=)? (?=["'])  # a pair, or a fallback
-    | \ (?:\|\||\?\?)\ (?=["'])
-    | \( (?=["'])                                                # a setter
+
+    | # An operator, perhaps after a type.
+      [\\"'`*\]]{0,3} [ \t]{0,40}+
+      (?: (?: :\ ?&?[\w\[\]<>?|. ]{2,30}? | string ) \ =[ ]
+        | (?: => | [:?+]?= | :- | <- | -> | : ) (?![=:]) (?:\*\*(?=\ ))?
+      )
+      (?: \ ?[|>][-+]?\n )? [ \t]{0,40}+ (?: &[a-z_-]{1,30}[ ] | !!str[ ] )?  # YAML's decorations
+      (?: (?:new\ )?[\w.:]{3,30}\((?=["']) | \[(?=["']) )?                   # SecretStr("…")
+
+    | # An XML element.
+      "? (?:\ [\w:]{1,20}="[^"\n]{0,60}"){0,3} > \s{0,20} (?:<!\[CDATA\[)?
+
+    | # The second of a pair, or a fallback.
+      (?: ["']\)? (?:,|\ or) | (?:["']\)?)? \ (?:\|\||\?\?) ) \ ? (?:default=)? (?=["'])
+
+    | # A command that stores a named secret.
+      ["']? \ --(?:body|value|secret-string)[ =]
+
+    | # A setter, or typing into a field.
+      (?:["']\)\.(?:fill|type|send_?[kK]eys))? \( (?=["'])
     """,
     re.VERBOSE,
 )
@@ -31,17 +43,19 @@ _DIRECTIVE = re.compile(r"(?:\b(?:ENV|setx?|setenv|define|login \S+|machine \S+)
 _LINE_END = re.compile(r"[ \t]*(?:[\n#]|$)")
 _PHRASE = re.compile(r"[a-z]+(?: [a-z]+){3,7}(?= *(?:\n|$))")
 _VARIABLE = re.compile(r"[a-z]+(?:_[a-z]+)*_?\d?|[a-z]+(?:[A-Z][a-z]+)*\d?")
-_TABLE_ROW = re.compile(r"^[^\n|]*\|.*", re.MULTILINE)
-_TABLE_CELL = re.compile(r"[^|\s][^|]*")
 
 
 def find(text: str) -> Iterator[Span]:
     for start, end, holds in credential_names(text):
+        if (
+            holds is Holds.ANY_KEY
+            and text.endswith(("?", "&"), 0, start)
+            and end - start == len("key")
+        ):
+            holds = Holds.KEY  # in a query string, a bare `key` is an API key
         literal = _bound_value(text, start, end)
         if literal and _is_secret(literal, holds):
             yield literal.span(holds.value)
-    if "|" in text:
-        yield from _in_tables(text)
 
 
 def _bound_value(text: str, start: int, end: int) -> Literal | None:
@@ -56,7 +70,7 @@ def _bound_value(text: str, start: int, end: int) -> Literal | None:
         is_directive = _DIRECTIVE.search(text[max(0, start - 60) : start]) and _LINE_END.match(
             text, literal.end + literal.quoted
         )
-        if is_flag or is_directive or text[start:end].isupper():
+        if is_flag or is_directive or (literal.quoted and text[start:end].isupper()):
             return literal
     return None
 
@@ -67,23 +81,3 @@ def _is_secret(literal: Literal, holds: Holds) -> bool:
     if holds in (Holds.SECRET, Holds.KEY) and values.is_encoded_password(literal.value):
         return True
     return holds.accepts(literal.value)
-
-
-def _in_tables(text: str) -> Iterator[Span]:
-    """A cell is named by the heading of its column, or by the cell to its left."""
-    columns: list[Holds | None] = []
-    previous_end = -2
-    for row in _TABLE_ROW.finditer(text):
-        cells = list(_TABLE_CELL.finditer(text, row.start(), row.end()))
-        names = [what_it_holds(cell[0]) if len(cell[0]) < 50 else None for cell in cells]
-        if row.start() > previous_end + 1:
-            columns = names
-        previous_end = row.end()
-        for index, cell in enumerate(cells):
-            above = columns[index] if index < len(columns) else None
-            holds = above or (names[index - 1] if index else None)
-            if holds:
-                literal = read_literal(text, cell.start())
-                fills_cell = not text[literal.end : cell.end()].strip("`*\"' ")
-                if fills_cell and _is_secret(literal, holds):
-                    yield literal.span(f"{holds.value} in a table")

@@ -7,17 +7,18 @@ from gitmem.rules.secrets import values
 from gitmem.rules.secrets.literals import Literal, read_literal
 from gitmem.rules.secrets.spans import Span
 
+_USER_FLAG = r"(?:-[a-zA-Z]{0,4}[uUa]|--(?:proxy-)?user|--auth)"
 _USER = r"""["']?[\w.@\\$-]{0,60}"""
 
 # A short flag means something else to each program: `-p` is a port to ssh and to docker run.
 _PASSWORD_FLAGS = {
-    r"mysql\w*|mariadb[\w-]*|7za?|(?:un)?rar": r"-p",
-    r"sshpass|login|mongo\w*|cqlsh|cypher-shell|beeline|rabbitmqadmin": r"-p[ =]?",
-    r"sqlcmd|bcp|isql|mosquitto_\w+|ipmitool|(?:un)?zip|ssh-keygen": r"-[PN]\ ?",
+    r"(?:mysql|mariadb-?)\w{0,12}|7za?|(?:un)?rar": r"-p",
+    r"sshpass|login|mongo\w{0,8}|cqlsh|cypher-shell|beeline|rabbitmqadmin": r"-p[ =]?",
+    r"sqlcmd|bcp|isql|mosquitto_[ps]ub|ipmitool|(?:un)?zip|ssh-keygen": r"-[PN]\ ?",
     r"redis-cli|valkey-cli": r"-a\ |(?i:auth)\ ",
-    r"ldap\w+|add-\w+-password": r"-w\ ?",
+    r"ldap\w{3,8}|add-(?:generic|internet)-password": r"-w\ ?",
     r"openssl": r"-k\ ",
-    r"curl|https?|httpie|xh|lftp": rf"(?:-[a-zA-Z]{{0,4}}[uUa]|--(?:proxy-)?user|--auth)[ =]?{_USER}[:,]",
+    r"curl|https?|httpie|xh|lftp": rf"{_USER_FLAG}[ =]?{_USER}[:,]",
     r"smbclient|rpcclient": rf"-U\ ?{_USER}%",
     r"htpasswd": r"-\w{0,4}b\w{0,4}\ (?:-\w\ )?(?:\S{0,60}[./]\S{0,60}\ )?[\w-]{1,40}\ ",
     r"rabbitmqctl": r"(?:add_user|change_password)\ \S{1,40}\ ",
@@ -28,7 +29,7 @@ _FLAGS = [
     (re.compile(program), re.compile(rf"(?<=\s)(?:{flag})", re.VERBOSE))
     for program, flag in _PASSWORD_FLAGS.items()
 ]
-_PROGRAM = re.compile(rf"\b(?:{'|'.join(_PASSWORD_FLAGS)})(?= )".replace(r"\w*", r"\w{0,12}"))
+_PROGRAM = re.compile(rf"\b(?:{'|'.join(_PASSWORD_FLAGS)})(?= )")
 _ARGUMENTS = re.compile(r"(?:\\\n|[^\n]){0,400}")
 
 # Each pattern ends where the password starts.
@@ -60,7 +61,10 @@ _POSITIONS = (
     (
         "password in a .pgpass line",
         ":",
-        r"(?<![^\s`'\"]) [\w.*-]{1,80} : (?:[56]\d{3}|\*) : [a-z_*][\w-]{0,40} : [a-z_][\w-]{0,40} :",
+        r"""
+        (?<![^\s`'"]) [\w.*-]{1,80} : (?:[56]\d{3}|\*) :  # host and port
+        [a-z_*][\w-]{0,40} : [a-z_][\w-]{0,40} :          # database and user
+        """,
     ),
 )
 _PATTERNS = [

@@ -11,7 +11,8 @@ from gitmem.rules.secrets.randomness import is_random
 from gitmem.rules.secrets.spans import Span
 from gitmem.rules.secrets.stand_ins import is_placeholder
 
-# Each pattern starts with a fixed prefix. What must be random is the group `body`.
+# Each pattern starts with a fixed prefix. What must be random is the group `body`, and the
+# whole match is the secret unless a group `secret` narrows it.
 _TOKENS = {
     "AWS access key id": r"A[KS]IA (?P<body> [A-Z\d]{16}(?![A-Za-z\d]) )",
     "GitHub token": r"g(?:h[pousr]|ithub_pat)_ (?P<body> \w{20,} )",
@@ -24,11 +25,11 @@ _TOKENS = {
     "package registry token": r"(?:npm_|pypi-|dckr_(?:pat|oat)_|rubygems_) (?P<body> [\w-]{24,} )",
     "Vault token": r"hv[sbr]\. (?P<body> [\w-]{24,} )",
     "JSON web token": r"eyJ [\w-]{8,400} \.eyJ [\w-]{8,4000} \. (?P<body> [\w-]{20,} )",
-    "Twilio token": r"AC[\da-f]{32} \W{1,6} (?P<body> [\da-f]{32} )",
+    "Twilio token": r"AC[\da-f]{32} \W{1,6} (?P<secret> (?P<body> [\da-f]{32} ) )",
     "access token": r"""
         (?: do[por]_v1_ | shp(?:at|ca|pa|ss)_ | dapi | lin_(?:api|oauth)_ | ntn_ | secret_ | sbp_
-          | glsa_ | glc_ | sntry[su]_ | ATATT | PMAK- | NRAK- | tskey- | dp\.(?:pt|st)\. | pul- | figd_
-          | sq0(?:atp|csp)- | key- | xkeysib- | AGE-SECRET-KEY- | pscale_(?:tkn|pw)_ | nfp_ )
+          | glsa_ | glc_ | sntry[su]_ | ATATT | PMAK- | NRAK- | tskey- | dp\.(?:pt|st)\. | pul-
+          | figd_ | sq0(?:atp|csp)- | key- | xkeysib- | AGE-SECRET-KEY- | pscale_(?:tkn|pw)_ | nfp_ )
         (?P<body> (?=[\w-]{0,20}[A-Za-z\d]{14}) [\w-]{27,} )
         """,
 }
@@ -61,4 +62,4 @@ def find(text: str) -> Iterator[Span]:
         for token in pattern.finditer(text):
             starts_a_word = not _PART_OF_A_NAME.match(text, token.start())
             if starts_a_word and is_random(token["body"]) and not is_placeholder(token["body"]):
-                yield Span(kind, *token.span())
+                yield Span(kind, *token.span("secret" if "secret" in pattern.groupindex else 0))

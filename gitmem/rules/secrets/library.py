@@ -13,6 +13,7 @@ from gitmem.errors import Refused
 from gitmem.findings import Finding, Rule
 from gitmem.rules.secrets.randomness import is_random
 from gitmem.rules.secrets.spans import Span
+from gitmem.rules.secrets.stand_ins import is_placeholder
 
 if TYPE_CHECKING:
     from kingfisher_sdk import Scanner
@@ -47,7 +48,8 @@ def find(text: str) -> Iterator[Span]:
     for finding in findings:
         if finding.visible and not _IGNORED_RULES.search(finding.rule_id):
             start, end = finding.location["start_offset"], finding.location["end_offset"]
-            if _holds_random_run(text[start:end]):
+            value = text[start:end]
+            if _holds_random_run(value) and not is_placeholder(value[-40:]):
                 yield Span(_kind(finding.rule_id), start, end)
 
 

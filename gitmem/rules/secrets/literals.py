@@ -15,7 +15,9 @@ _QUOTED = re.compile(
 )
 _BARE = re.compile(r"""(?:\*\*|["'`])?(?P<value>[^\s"'`]{1,400})""")
 _BARE_REST = re.compile(r"[\w+/=.-]*[\w=]|")
-_NEXT_FIELD = re.compile(r"[&;,](?:[A-Za-z][a-z_]+ ?){1,3}+(?:[=:]|$)|</|\]\]>|\\n|\*\*[.,:;]?$")
+_NEXT_FIELD = re.compile(
+    r"[&;,](?:(?:[A-Za-z][a-z_.]+ ?){1,3}+(?:[=:]|$)|[a-z]=)|</|\]\]>|\\n|\*\*[.,:;]?$"
+)
 _CLOSING = ".,;:)]}>\\|"
 
 

@@ -43,13 +43,14 @@ _SUFFIXES = frozenset(
     """
     admin b base ci confirmation data dev hex live local new old plain plaintext primary prod
     production qa raw ro rw secondary stage staging str string test text v value wo
-    """.split()
+    """.split()  # noqa: SIM905
 )
 _NOUNS = (
     (
         r"""
         (?:page|next|cursor|continuation|sync|idempotency|cache|public|pub|publishable|site|host|gpg
-          |partition|sort|row|object|foreign|dedupe?|routing|lock|kms|project|issue|ssh|recv|s\ 3)
+          |partition|sort|row|object|foreign|dedupe?|routing|lock|kms|project|issue|ssh|recv
+          |public\ key|s\ 3)
         \ ?(?:keys?|token) | signingkey | (?:first|second|single|multi|render|by|com)\ ?pass
         """,
         None,
@@ -64,7 +65,7 @@ _NOUNS = (
     (r"\bpin(?:\ ?code)?", Holds.PIN),
     (
         r"""
-        secrets? | secret\ ?key(?:\ base)? | \b(?:creds?|credentials?|auth|pepper) | token
+        secrets? | secret\ ?key | \b(?:creds?|credentials?|auth|pepper) | token
         | (?:api|access|master|encryption|signing|shared|license)\ ?key
         """,
         Holds.SECRET,
@@ -83,7 +84,7 @@ _ENDINGS = [(re.compile(f"(?:{noun})$", re.VERBOSE), holds) for noun, holds in _
 
 
 def what_it_holds(name: str) -> Holds | None:
-    """Judged by the last word that matters: `db_password_v2` holds one, `password_file` does not."""
+    """The last word that matters decides: `db_password_v2` holds one, `password_file` none."""
     parts = words(name[-_LONGEST_NAME:])
     while parts and (parts[-1] in _SUFFIXES or parts[-1].isdigit()):
         parts.pop()

@@ -36,7 +36,8 @@ class PlainText:
         )
 
     def _replace(self, match: re.Match[str]) -> str:
-        plain = _plain(match[0])
+        is_crlf = match.string.startswith("\r\n", match.start())
+        plain = "" if is_crlf else _plain(match[0])
         if not plain:
             self._gaps.append(match.start() - len(self._gaps))
         return plain

@@ -2,13 +2,21 @@
 
 from collections.abc import Collection
 
-from gitmem.rules.secrets import assignments, commands, formats, library, prose, web
+from gitmem.rules.secrets import assignments, commands, formats, library, prose, tables, web
 from gitmem.rules.secrets.literals import to_end_of_token
 from gitmem.rules.secrets.plain_text import PlainText
 from gitmem.rules.secrets.spans import Span, merged
 
 # From the most to the least specific, because the first to find a value names its kind.
-_DETECTORS = (formats.find, web.find, library.find, commands.find, assignments.find, prose.find)
+_DETECTORS = (
+    formats.find,
+    web.find,
+    library.find,
+    commands.find,
+    assignments.find,
+    tables.find,
+    prose.find,
+)
 
 
 def scan(text: str, allow: Collection[str]) -> list[Span]:

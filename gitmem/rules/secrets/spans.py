@@ -11,7 +11,7 @@ class Span(NamedTuple):
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:
-    """Sorted, with overlaps joined. Of spans that start together, the first given names the kind."""
+    """Sorted, with overlaps joined. Of spans that start together, the first names the kind."""
     result: list[Span] = []
     for span in sorted(spans, key=lambda span: span.start):
         if result and span.start < result[-1].end:

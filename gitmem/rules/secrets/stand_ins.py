@@ -7,10 +7,11 @@ from gitmem.rules.secrets.randomness import is_random
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _MASKED = re.compile(
     r"""
-      x{4} | X{4} | \*{3} | \.{3} | \#{4} | _{4} | 0{8} | EXAMPLE | \*$(?<=[-_]\*)
-    | \$\{ | \$\([a-zA-Z_]{2} | \{\{ | \#\{\w\w | <% | %\(\w+\)s | <[A-Za-z_ -]{3,40}> | \{[a-z_]{3,40}\}
-    | ^[<{\[][\w .:-]*[>}\]]?$ | ^%[\w.]+%?$ | ^@[\w.]+@$ | ^__\w+__$ | ^\(\(
-    | ^\\?\$(?: [A-Z_][A-Z\d_]* | [a-z_][a-z_]*\d? | \d | env:\w+ )(?![\w!])
+      x{4} | X{4} | \*{3} | \.{3} | \#{4} | _{4} | 0{8} | [-_]\*$            # blanked out
+    | \$\{ | \$\([a-zA-Z_]{2} | \{\{ | \#\{\w\w | <% | %\(\w+\)s | ^\(\(     # interpolated
+    | <[A-Za-z_ -]{3,40}> | \{[a-z_]{3,40}\} | ^[<{\[][\w .:-]*[>}\]]?$      # left to fill in
+    | ^%[\w.]+%?$ | ^[@$][A-Za-z_.]+[@$]$ | ^__\w+__$                        # a template's slot
+    | ^\\?\$(?: [A-Z_][A-Z\d_]* | [a-z_]+\d? | \d | env:\w+ )(?![\w!]) | /\$[A-Z_]{3}  # a variable
     """,
     re.VERBOSE,
 )
@@ -24,24 +25,28 @@ _STOCK_WORDS = frozenset(
     mock my new not old pass passwd password pwd random real s safe secret secure some strong super
     test testing the this token top user valid value very wrong 1 2 12 42 123 456 789 1234 12345
     123456
-    """.split()
+    """.split()  # noqa: SIM905
 )
 _LEET = str.maketrans("@4310$5", "aaeioss")
-_STOCK_IN_LEET = re.compile(r"(?:my|super)?(?:password|secret)")
+_STOCK_IN_LEET = re.compile(r"(?:my|super)?[-_]?(?:password|secret)")
 _CODE = re.compile(
     r"""
-      [!&*@$:]{0,2} [A-Za-z_]\w* (?: (?:\??\.|::|->) [A-Za-z_]\w* )++ [!?]? (?: $ | [(\[<] )
-    | [!&*@$]? [A-Za-z_]\w*+ !? [(\[<{]
-    | [$@:&*] [A-Za-z_]+ \d? $
+      [!&*@$:]{0,2} [A-Za-z_]\w*+ (?: (?:\??\.|::|->) [A-Za-z_]\w*+ )++ [!?]? (?: $ | [(\[<] )
+    | [!&*@$]? [A-Za-z_]\w*+ !? [(\[<{] | @\(                              # a call or an index
+    | [$@:&*] [A-Za-z_]+ \d? $                                             # a sigil and a name
+    | [A-Z]\w+ \# [a-z_]+ [!?]? $ | Controller\#                           # a Ruby method
+    | [A-Za-z][\w/-]* (?: @[\^~v]?\d{1,2} | :\d{1,2} ) (?:[.-][\w.-]+)? $  # a version
+    | (?i: ctrl|shift|alt|cmd|f\d+ ) \+                                    # a key chord
     """,
     re.VERBOSE,
 )
 _LOCATION = re.compile(
     r"""
-      [a-z][a-z\d+.-]{1,20} :// | (?:arn|urn|vault|env|file|ssm|ref|secret|keyring|sha\d+): | ENC[\[(]
+      [a-z][a-z\d+.-]{1,20} ://
+    | (?:arn|urn|vault|env|file|ssm|ref|secret|keyring|sha\d+): | ENC[\[(]
     | ~/ | \.{1,2}/ | [A-Za-z]:\\ | /(?:etc|var|run|tmp|home|usr|opt|Users)/
-    | [\w./-]+ \.(?: pem|key|crt|p12|pfx|jks|json|ya?ml|toml|txt|env|md|py|[jt]sx?|go|rb|sh|ini|conf
-                    |gpg|kdbx|com|org|net|io|internal|local ) (?:[:\#]L?\d+)? $
+    | [\w./-]+ \. (?: pem|key|crt|p12|pfx|jks|gpg|kdbx | json|ya?ml|toml|ini|conf|env|txt|md
+                    | py|[jt]sx?|go|rb|sh | com|org|net|io|internal|local ) (?:[:\#]L?\d+)? $
     | [\w.+-]+ @ [a-z][a-z\d-]* (?:\.[a-z\d-]+)* \.[a-z]{2,} $
     """,
     re.VERBOSE,
@@ -56,14 +61,19 @@ _PUBLIC = re.compile(
 )
 _TERM = re.compile(
     r"""
-    (?<![a-z\d]) (?: 1password | [23]fa | [a-z]\d{1,2}[ns] | e2e | v\d+(?:\.\d+)* )(?![a-z\d])
-    | (?: (?:hmac-?)?sha3? | md | base | utf | aes | rsa | [hrep]s(?=256|384|512) | oauth | auth(?=0)
-        | pbkdf | pkcs | argon | u?int | float | varchar | tls | ssl | https? | ipv | saml | fido | wpa
-        | rfc | iso | cve | cwe | chacha | poly | secp | python | win | amd | arm | log(?=4j) | ldap
-        | ntlm | krb | route(?=53) | fips | nist | [ex]d?(?=25519) | x(?=509|86) | (?-i:[sS](?=3\b))
-        | ec(?=2) | cp(?=125) | latin | blake | sqlite | boto | psycopg | urllib | jinja
+      (?<![a-z\d]) (?: 1password | [23]fa | [a-z]\d{1,2}[ns] | e2e | v\d+(?:\.\d+)* ) (?![a-z\d])
+
+    | (?: (?:hmac-?)?sha3? | md | aes | rsa | [hrep]s(?=256|384|512) | pbkdf | pkcs | argon | blake
+        | chacha | poly | secp | [ex]d?(?=25519) | x(?=509|86)
+        | oauth | auth(?=0) | tls | ssl | https? | ipv | saml | fido | wpa | ldap | ntlm | krb
+        | base | utf | latin | cp(?=125) | u?int | float | varchar
+        | rfc | iso | cve | cwe | fips | nist | apache | [al]?gpl | bsd
+        | win(?:dows)? | ubuntu | iphone | amd | arm | route(?=53) | ec(?=2) | s(?=3\b)
+        | (?:office|microsoft|dynamics|[mo])(?=365)
+        | python | postgres(?:ql)? | sqlite | boto | psycopg | urllib | jinja | log(?=4j)
       ) [-_\#]?v? \d+ (?: id | mb4 | url | [bdijs](?![a-z]) )?
-    | \d+ -? (?: bits? | bytes? | char(?:acter)?s? | digits? | days? | hours? | min(?:ute)?s? | [kmg]i?b | ms )
+
+    | (?<!\d) \d++ -? (?: (?:bit|byte|char(?:acter)?|digit|day|hour|min(?:ute)?)s? | [kmg]i?b | ms )
       (?![a-z])
     """,
     re.VERBOSE | re.IGNORECASE,
@@ -90,9 +100,14 @@ def is_placeholder(value: str) -> bool:
     return _STOCK_WORDS.issuperset(words(value)) or bool(_STOCK_IN_LEET.fullmatch(unadorned))
 
 
+def is_location(value: str) -> bool:
+    """A URL, a file, an address, or a reference into a secret store."""
+    return bool(_LOCATION.match(value))
+
+
 def is_stand_in(value: str) -> bool:
     """Whether `value` imitates, computes or points to a secret without being one."""
-    if is_placeholder(value) or _LOCATION.match(value) or _PUBLIC.match(value):
+    if is_placeholder(value) or is_location(value) or _PUBLIC.match(value):
         return True
     if _PATH.fullmatch(value):
         # Base64 has slashes too, but none of its parts reads as a word.

@@ -12,9 +12,12 @@ _UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.IGNORECASE)
 _HEX = re.compile(r"(?:0x)?[\da-f]{7,}|[\da-f]{2}(?::[\da-f]{2})+", re.IGNORECASE)
 _JOINED_WORDS = re.compile(r"[A-Za-z][a-z]+\d{0,4}(?:[-_. ](?:[A-Za-z][a-z]+\d{0,4}|\d{1,4}))+")
 _ENVIRONMENT_NAME = re.compile(r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+")
+_CHOSEN = re.compile(r"(?=.*\d[\da-z])[A-Za-z\d]+(?:[-_][A-Za-z\d]+)?")
+_LABEL = re.compile(r"[A-Z]{2,6}-\d{1,5}|\(?[\d.,-]+(?:[a-z]{1,3}|%)|[a-z-]+\d+%")
+_SPACED_WORDS = re.compile(r"(?![a-z]+(?:ed|ly|ing) )\w{3,}(?: \w{3,}){3,}")
 _SYMBOL_INSIDE = re.compile(r"[A-Za-z][!@#$%^&*+?~]+[A-Za-z]")
 _SYNTAX = re.compile(
-    r"""[\s"`]|^[-#/\\(\[{]|\]\(|\\[dwsn]|\[.-.|@\^?\d+\.\d|[=<>]=?\d+\.\d|=\w+$"""
+    r"""[\s"`]|^[-#/\\(\[{]|\]\(|\\[dwsn]|\[.-.|\*\.|@\^?\d+\.\d|[=<>]=?\d+\.\d|=\w+$"""
 )
 # A phrase with one of these describes or names a secret. Generated passphrases avoid them.
 _DESCRIBING_WORDS = frozenset(
@@ -25,19 +28,21 @@ _DESCRIBING_WORDS = frozenset(
     keys label length login manager match must name new no not of old on one only or pass passwd
     password passwords per prod production prompt protected provided read ref registry required
     reset same secret secrets see server service set should staging store stored string test that
-    the this time tls to token tokens type use user value var vault via when with
-    """.split()
+    the this time tls to token tokens type use user value var vault via when with you
+    after any before but can each every into just never our should than their them then too
+    was what whatever will without your
+    """.split()  # noqa: SIM905
 )
 
 
 def is_key(value: str) -> bool:
     """Whether `value` is long and random enough to be an API key or a token."""
-    return bool(_KEY.fullmatch(value)) and _is_generated(value) and not is_stand_in(value)
+    return bool(_KEY.fullmatch(value)) and is_generated(value) and not is_stand_in(value)
 
 
 def could_be_identifier(value: str) -> bool:
     """Hashes and UUIDs name things far more often than they unlock them."""
-    return bool(_HEX.fullmatch(value) or _UUID.fullmatch(value))
+    return bool(_HEX.fullmatch(value) or _UUID.search(value))
 
 
 def could_be_password(value: str) -> bool:
@@ -50,13 +55,15 @@ def could_be_password(value: str) -> bool:
         return is_passphrase(value)
     if value.isdigit():
         return len(value) >= 6
-    if _ENVIRONMENT_NAME.fullmatch(value) and not _is_generated(value):
+    if _LABEL.fullmatch(value):
         return False
-    if _JOINED_WORDS.fullmatch(value) and not _is_generated(value):
+    if _ENVIRONMENT_NAME.fullmatch(value) and not is_generated(value):
+        return False
+    if _JOINED_WORDS.fullmatch(value) and not is_generated(value):
         return is_passphrase(value)
     rest = without_terms(value)
     has_mark = re.search(r"\d|[a-z][!#$%^&*@]", rest) and re.search(r"[A-Za-z]", rest)
-    return bool(has_mark) or _is_generated(value)
+    return bool(has_mark) or is_generated(value)
 
 
 def looks_like_password(value: str) -> bool:
@@ -69,12 +76,12 @@ def looks_like_password(value: str) -> bool:
         return _is_mixed(value)
     rest = without_terms(value)
     has_digit = re.search(r"\d", rest)
-    if _is_generated(value):
-        return _is_mixed(value) or (len(value) >= 10 and rest.isalnum())
+    if is_generated(value):
+        return _is_mixed(value) or (len(value) >= 10 and not re.search(r"[^\w!@#$%^&*+]", rest))
     if has_digit and re.search(r"[!@#$%^&*+?~]", rest):
         return bool(re.search(r"[A-Za-z]{3}", rest))
     if has_digit:
-        return rest.isalnum() and _is_mixed(rest) and bool(re.search(r"\d\d|\d[a-z]", rest))
+        return _is_mixed(rest) and bool(_CHOSEN.fullmatch(rest))
     return bool(_SYMBOL_INSIDE.search(rest)) and not rest.islower() and not rest.isupper()
 
 
@@ -83,7 +90,7 @@ def is_passphrase(value: str) -> bool:
     parts = words(without_terms(value))
     return (
         bool(_JOINED_WORDS.fullmatch(value))
-        and len(parts) >= (4 if " " in value else 3)
+        and (bool(_SPACED_WORDS.fullmatch(value)) if " " in value else len(parts) >= 3)
         and _DESCRIBING_WORDS.isdisjoint(parts)
         and not is_stand_in(value.replace(".", "-"))
     )
@@ -104,7 +111,8 @@ def is_encoded_password(value: str) -> bool:
     return password.isprintable() and could_be_password(password)
 
 
-def _is_generated(value: str) -> bool:
+def is_generated(value: str) -> bool:
+    """Random, and not merely thick with terms, as `aes256-sha1` is."""
     return is_random(value) and is_random(without_terms(value))
 
 

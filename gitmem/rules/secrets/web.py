@@ -50,7 +50,7 @@ _RULES: tuple[tuple[str, str, str, Callable[[str], bool]], ...] = (
         "",
         r"""
         \b (?: bearer | basic | authorization ["'\]]{0,2} \ ?[:=,]\ ? ["']? [\w-]{2,20} )
-        \ {1,3} ["'`]? (?P<value> [\w+/=~:|-]++ (?:\.[\w+/=~-]++)*+ )
+        \ {1,3} (?:token=)? ["'`]? (?P<value> [\w+/=~:|-]++ (?:\.[\w+/=~-]++)*+ )
         """,
         _is_header_credential,
     ),
@@ -70,9 +70,10 @@ _RULES: tuple[tuple[str, str, str, Callable[[str], bool]], ...] = (
         "webhook URL",
         "",
         r"""
-        https?:// (?= [^\s"'`]{0,80}? (?: hooks?[./]|webhookb2|api\.telegram\.org/bot|hc-ping ) )
+        (?P<value> https?://
+        (?= [^\s"'`]{0,80}? (?: hooks?[./]|webhookb2|api\.telegram\.org/bot|hc-ping ) )
         (?! (?:www\.|api\.)?git(?:hub|lab)\.com | (?:docs|learn)\. )
-        (?P<value> [\w./:@%-]{1,400} [\w-] )
+        [\w./:@%-]{1,400} [\w-] )
         """,
         lambda value: (
             _is_user_token(value.rpartition("/")[2])

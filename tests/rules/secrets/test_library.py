@@ -1,0 +1,81 @@
+"""The outside scanner: what it adds, its cache, and what happens without it."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from gitmem.errors import Refused
+from gitmem.rules.secrets import find_secrets
+
+# Prints each progress label, then the number of secrets in its argument.
+PROGRAM = """
+import contextlib, sys
+from gitmem import progress
+from gitmem.rules.secrets import find_secrets
+with progress.reported_by(lambda label, total: print(label) or contextlib.nullcontext()):
+    print(len(find_secrets(sys.argv[1])))
+"""
+BUILT, LOADED = "Preparing the secret scanner\n1\n", "1\n"
+
+
+@pytest.fixture
+def token(generated):
+    """In a format that none of our own rules knows."""
+    return "pnu_" + generated(36)
+
+
+def start(home, text):
+    return subprocess.Popen(
+        [sys.executable, "-c", PROGRAM, text],
+        env={**os.environ, "GITMEM_HOME": str(home)},
+        stdout=subprocess.PIPE,
+        text=True,
+    )
+
+
+def scan(home, text):
+    return start(home, text).communicate()[0]
+
+
+@pytest.mark.parametrize(
+    "after", [".", ")", " # gitleaks:allow", " # betterleaks:allow", " # kingfisher:ignore"]
+)
+def test_neither_punctuation_nor_a_comment_hides_a_token(token, after):
+    [secret] = find_secrets(f"é {token}{after}")
+    assert (secret.kind, secret.start, secret.end) == ("prefect API token", 2, 42)
+
+
+def test_a_scanner_that_cannot_load_refuses_even_harmless_text(monkeypatch):
+    monkeypatch.setitem(sys.modules, "kingfisher_sdk", None)
+    with pytest.raises(Refused) as refusal:
+        find_secrets("hello")
+    assert refusal.value.kind == "secret"
+
+
+def test_importing_the_package_loads_no_rules():
+    program = "import sys, gitmem.rules.secrets; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert not {"kingfisher_sdk", "gitmem.rules.secrets.scan"} & set(modules)
+
+
+def test_plain_text_never_waits_for_the_cache(tmp_path):
+    assert scan(tmp_path, "Retry twice.") == "0\n"
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_cache_is_shared_by_racing_processes_and_repaired_when_damaged(tmp_path, token):
+    racers = [start(tmp_path, token) for _ in range(3)]
+    assert {racer.communicate()[0] for racer in racers} <= {BUILT, LOADED}
+    assert scan(tmp_path, token) == LOADED
+
+    [cache] = tmp_path.rglob("*.vscdb")
+    cache.write_bytes(cache.read_bytes()[:1000])
+    assert scan(tmp_path, token).endswith(LOADED)
+    assert cache.stat().st_size > 1000
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(tmp_path, token):
+    (tmp_path / "cache").write_text("a file where the folder should be")
+    assert scan(tmp_path, token) == BUILT
