@@ -29,7 +29,8 @@ _TOKENS = {
     "access token": r"""
         (?: do[por]_v1_ | shp(?:at|ca|pa|ss)_ | dapi | lin_(?:api|oauth)_ | ntn_ | secret_ | sbp_
           | glsa_ | glc_ | sntry[su]_ | ATATT | PMAK- | NRAK- | tskey- | dp\.(?:pt|st)\. | pul-
-          | figd_ | sq0(?:atp|csp)- | key- | xkeysib- | AGE-SECRET-KEY- | pscale_(?:tkn|pw)_ | nfp_ )
+          | figd_ | sq0(?:atp|csp)- | key- | xkeysib- | AGE-SECRET-KEY- | nfp_
+          | pscale_(?:tkn|pw)_ )
         (?P<body> (?=[\w-]{0,20}[A-Za-z\d]{14}) [\w-]{27,} )
         """,
 }

@@ -1,6 +1,7 @@
 """Tokens in the formats that Kingfisher knows. No other file imports it."""
 
 import re
+import stat
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -29,7 +30,7 @@ _IGNORED_RULES = re.compile(
 _LONG_RUN = re.compile(r"[\w+/-]{16,}")
 # The library misses many tokens that punctuation touches, such as one that ends a sentence.
 _PUNCTUATION = re.compile(r"[^\w\s+/=.:~-]|[.:](?![\w/-])")
-_BUILD_WAIT_SECONDS = 60
+_BUILD_WAIT_SECONDS = 30
 
 _loading = threading.Lock()
 
@@ -92,10 +93,19 @@ def _wait_for_other_builders(folder: Path, building: ExitStack) -> None:
     from filelock import FileLock
 
     with suppress(OSError, NotImplementedError):
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        _make_private(folder)
         building.enter_context(FileLock(folder / "build.lock", timeout=_BUILD_WAIT_SECONDS))
         if _is_built(folder):
             building.close()
+
+
+def _make_private(folder: Path) -> None:
+    """The library keeps no cache below a folder that others can write, as a umask of 002 allows."""
+    for missing in reversed([path for path in (folder, *folder.parents) if not path.exists()]):
+        missing.mkdir(mode=0o700, exist_ok=True)
+    # The cache home is gitmem's own. The folders above it are the user's, and stay as they are.
+    with suppress(PermissionError):
+        folder.parent.chmod(folder.parent.stat().st_mode & ~(stat.S_IWGRP | stat.S_IWOTH))
 
 
 @contextmanager

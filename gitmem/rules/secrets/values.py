@@ -15,6 +15,7 @@ _ENVIRONMENT_NAME = re.compile(r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+")
 _CHOSEN = re.compile(r"(?=.*\d[\da-z])[A-Za-z\d]+(?:[-_][A-Za-z\d]+)?")
 _LABEL = re.compile(r"[A-Z]{2,6}-\d{1,5}|\(?[\d.,-]+(?:[a-z]{1,3}|%)|[a-z-]+\d+%")
 _SPACED_WORDS = re.compile(r"(?![a-z]+(?:ed|ly|ing) )\w{3,}(?: \w{3,}){3,}")
+_GENERATOR_ALPHABET = re.compile(r"\w+|(?=.*[!@#$%^&*+])[\w!@#$%^&*+-]+")
 _SYMBOL_INSIDE = re.compile(r"[A-Za-z][!@#$%^&*+?~]+[A-Za-z]")
 _SYNTAX = re.compile(
     r"""[\s"`]|^[-#/\\(\[{]|\]\(|\\[dwsn]|\[.-.|\*\.|@\^?\d+\.\d|[=<>]=?\d+\.\d|=\w+$"""
@@ -77,7 +78,7 @@ def looks_like_password(value: str) -> bool:
     rest = without_terms(value)
     has_digit = re.search(r"\d", rest)
     if is_generated(value):
-        return _is_mixed(value) or (len(value) >= 10 and not re.search(r"[^\w!@#$%^&*+]", rest))
+        return _is_mixed(value) or (len(value) >= 10 and bool(_GENERATOR_ALPHABET.fullmatch(rest)))
     if has_digit and re.search(r"[!@#$%^&*+?~]", rest):
         return bool(re.search(r"[A-Za-z]{3}", rest))
     if has_digit:

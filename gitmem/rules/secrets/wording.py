@@ -38,15 +38,16 @@ _STRONG_KEY = r"""
       | (?:api|access|secret|private|master|admin|auth|app|application|service|account|license
           |licence|encryption|hmac|subscription|integration|ingest|write|shared)[ _-]?key )\b"""
 _PIN = r"""
-    (?: \bpin(?=\ (?:is|was|for|code|number)\b|:) | (?<=\bthe\ )pin | \b(?:sim|card|with|\w+key)\ pin
-      | passcode | password
+    (?: \bpin(?=\ (?:is|was|for|code|number)\b|:) | (?<=\bthe\ )pin
+      | \b(?:sim|card|with|yubikey)\ pin | passcode | password
       | (?:door|unlock|access|alarm|recovery|backup|lock|safe)\ (?:code|combination) )\b
     (?:\ code|\ number)?"""
 # After one of these, the noun is only the topic: "the token fix".
 _TOPICS = r"fix|bug|change|commit|patch|rotation|reset|refresh|service|store|file|id|hash|policy"
 # From a noun to its value: "… for the build server is", "… was changed to".
 _LOOSE_LINK = r"""
-    [^\n]{0,70}? (?: \b(?:is|was|are|to|be|being|bec[oa]mes?|remains|reads|use|try) | 's | [:=] )"""
+    [^\n]{0,70}? (?: \b(?:is|was|are|to|be(?:en|ing)?|bec[oa]mes?|remains|reads|use|try)
+                 | 's | [:=] )"""
 _TIGHT_LINK = rf"""
     (?: \ (?:for|of|on|from|in|we|i|they|you|that|used|value|\() [^\n,;]{{0,60}}? )?
     (?: \ is | \ was | 's | [:=] | \ (?!{_TOPICS}) [a-z ]{{1,30}} :
@@ -67,6 +68,7 @@ _ANY_CUE = _pattern(
     r"""
       pass | pw | psk | token | key | secret | cred | pat\b | bearer | cookie | pin | code
     | combination | log | sign | auth | lock | crypt | opens | protected | prompt | ask | connect
+    | secured | guarded | htaccess
     | ssh | user | account | wi-?fi | sudo | admin | root | \ (?:in|into|as)\b
     """
 )
@@ -76,12 +78,14 @@ ABOUT_GETTING_IN = _pattern(
     | \b(?: log(?:s|ged|ging)?[ -]?(?:in|on)(?:to|s)? | sign(?:s|ed|ing)?[ -]?in(?:to)? | creds?
           | credentials? | authenticat\w+ | (?:unlock|decrypt)\w* | prompt(?:s|ed) | when\ asked
           | (?:gets?|got|lets?|log|sign)\ (?:\w+\ )?in(?:to)?
-          | (?:protected|encrypted|locked|opens)\ (?:with|by)
+          | (?:protected|secured|guarded|encrypted|locked|opens)\ (?:with|by)
+          | ht(?:access|passwd) | pass\ (?:for|is)
       )\b"""
 )
 ABOUT_ACCOUNTS = _pattern(
-    r"""\b(?: auth | (?:super)?user(?:name)? | account | pass | secret | wi-?fi | sudo | admin | root
-            | (?:connect|ssh)\ (?:\S+\ ){0,3}as | as\ [\w.@-]+\ with )\b"""
+    r"""
+    \b(?: auth | (?:super)?user(?:name)? | account | pass | secret | wi-?fi | sudo | admin | root
+        | (?:connect|ssh)\ (?:\S+\ ){0,3}as | as\ [\w.@-]+\ with )\b"""
 )
 ABOUT_HASHES = _pattern(r"\b(?:commit|sha\d*|hash|digest|checksum|fingerprint)\b")
 ABOUT_KEYS = _pattern(rf"{_KEY} | \bauth(?:enticat\w+|oriz\w+)?\b")

@@ -32,6 +32,7 @@ def start(home, text):
         env={**os.environ, "GITMEM_HOME": str(home)},
         stdout=subprocess.PIPE,
         text=True,
+        umask=0o002,  # the default on several distributions, and one that the library distrusts
     )
 
 
