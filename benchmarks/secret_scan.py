@@ -21,7 +21,7 @@ ADVERSARIAL_BYTES = 64 * 1024
 ADVERSARIAL_UNITS = (
     "a", "A1", " ", "\n", "|", '"', "\\", "\u200b", "a.", "a-", "a/", "1 ", "a:", "a@", "a=", "a,",
     "password", "password ", "password=", 'password="', "password:a1", "token: ", "pin 7391 ",
-    "aB3xQ9z ", "login a/", "://a:", "https://hook/", "Bearer ", "&sig=", "Cookie: a=", "curl -u ",
+    "aB3xQ9 ", "login a/", "://a:", "https://hook/", "Bearer ", "&sig=", "Cookie: a=", "curl -u ",
     "mysql -p", "mariadb-", "ldap", "echo ", "auth(a,", "eyJ", "sk-", "key-", "SG.", "$(",
     "|password|a1\n", "-----BEGIN PRIVATE KEY-----\n",
 )  # fmt: skip

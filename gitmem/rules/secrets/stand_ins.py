@@ -36,6 +36,7 @@ _CODE = re.compile(
     | [$@:&*] [A-Za-z_]+ \d? $                                             # a sigil and a name
     | [A-Z]\w+ \# [a-z_]+ [!?]? $ | Controller\#                           # a Ruby method
     | [A-Za-z][\w/-]* (?: @[\^~v]?\d{1,2} | :\d{1,2} ) (?:[.-][\w.-]+)? $  # a version
+    | \(? \? [:=!<] | \[ [\w-]+ \]                                         # a regular expression
     | (?i: ctrl|shift|alt|cmd|f\d+ ) \+                                    # a key chord
     """,
     re.VERBOSE,

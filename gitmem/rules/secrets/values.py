@@ -16,6 +16,7 @@ _CHOSEN = re.compile(r"(?=.*\d[\da-z])[A-Za-z\d]+(?:[-_][A-Za-z\d]+)?")
 _LABEL = re.compile(r"[A-Z]{2,6}-\d{1,5}|\(?[\d.,-]+(?:[a-z]{1,3}|%)|[a-z-]+\d+%")
 _SPACED_WORDS = re.compile(r"(?![a-z]+(?:ed|ly|ing) )\w{3,}(?: \w{3,}){3,}")
 _GENERATOR_ALPHABET = re.compile(r"\w+|(?=.*[!@#$%^&*+])[\w!@#$%^&*+-]+")
+_USER_AT_HOST = re.compile(r"[a-z_-]+@[a-z][a-z-]+\d{0,3}")
 _SYMBOL_INSIDE = re.compile(r"[A-Za-z][!@#$%^&*+?~]+[A-Za-z]")
 _SYNTAX = re.compile(
     r"""[\s"`]|^[-#/\\(\[{]|\]\(|\\[dwsn]|\[.-.|\*\.|@\^?\d+\.\d|[=<>]=?\d+\.\d|=\w+$"""
@@ -72,6 +73,8 @@ def looks_like_password(value: str) -> bool:
     if len(value) < 7 or could_be_identifier(value) or not could_be_password(value):
         return False
     if _SYNTAX.search(value) and not (len(value) >= 10 and _is_mixed(value) and is_random(value)):
+        return False
+    if _USER_AT_HOST.fullmatch(value):
         return False
     if _JOINED_WORDS.fullmatch(value):
         return _is_mixed(value)
