@@ -26,6 +26,17 @@ def matcher() -> str:
     return chosen
 
 
+def time_limit() -> float:
+    """How many seconds a remote or a forge may take to answer."""
+    try:
+        seconds = float(setting("TIMEOUT") or 20)
+    except ValueError:
+        seconds = 0
+    if not 0 < seconds <= 3600:
+        raise UsageError("GITMEM_TIMEOUT must be from 1 to 3600", "for example, GITMEM_TIMEOUT=60")
+    return seconds
+
+
 def data_home() -> Path:
     """Where what cannot be rebuilt lives, such as the personal store."""
     if home := setting("HOME"):
@@ -42,3 +53,10 @@ def cache_home() -> Path:
     from platformdirs import user_cache_path
 
     return user_cache_path("gitmem", appauthor=False)
+
+
+def private_folder(folder: Path) -> Path:
+    """Made for its owner alone: it may hold personal notes, and caches that others must not edit."""
+    for missing in reversed([step for step in (folder, *folder.parents) if not step.exists()]):
+        missing.mkdir(mode=0o700, exist_ok=True)
+    return folder

@@ -1,0 +1,1 @@
+"""The learning: its fields, its Markdown, its id and its role."""

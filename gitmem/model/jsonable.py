@@ -1,0 +1,22 @@
+"""Typed results as the JSON that commands and tools give."""
+
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
+from datetime import date
+from os import PathLike
+from typing import Any
+
+
+def jsonable(value: Any) -> Any:
+    if hasattr(value, "to_json"):
+        return value.to_json()
+    if is_dataclass(value):
+        shown = (field.name for field in fields(value) if field.metadata.get("json", True))
+        return {name: jsonable(getattr(value, name)) for name in shown}
+    if isinstance(value, Mapping):
+        return {key: jsonable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [jsonable(item) for item in value]
+    if isinstance(value, date):
+        return value.isoformat()
+    return str(value) if isinstance(value, PathLike) else value
