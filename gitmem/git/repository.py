@@ -1,0 +1,149 @@
+"""A local repository: where it is, its settings, its refs and its history."""
+
+import os
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from gitmem.errors import GitError, NotFound
+from gitmem.git import process
+
+if TYPE_CHECKING:
+    from gitmem.git.objects import Objects
+
+_FALLBACK_IDENTITY = {"NAME": "gitmem", "EMAIL": "gitmem@localhost"}
+_ABANDONED_LOCK_SECONDS = 2
+
+
+class Repository:
+    def __init__(self, git_dir: Path, common_dir: Path, work_tree: Path | None) -> None:
+        self.git_dir = git_dir
+        self.common_dir = common_dir
+        self.work_tree = work_tree
+        self.root = work_tree or git_dir
+
+    @classmethod
+    def discover(cls, start: Path) -> Self:
+        if not start.is_dir():
+            raise NotFound(f"{start} is not a folder", "give the path of a git repository")
+        asked = ("--show-object-format", "--git-dir", "--git-common-dir", "--show-toplevel")
+        found = process.run(start, ["rev-parse", "--path-format=absolute", *asked])
+        # In a bare repository only the last question fails.
+        answers = os.fsdecode(found.output).splitlines()
+        if len(answers) < 3 and "not a git repository" in found.errors:
+            hint = "run gitmem inside a clone, or name one: gitmem -C PATH ..."
+            raise GitError(f"{start} is not in a git repository", hint)
+        if len(answers) < 3:
+            raise GitError(f"git cannot open {start}: {found.cause}")
+        if answers[0] != "sha1":
+            cause = "this repository uses SHA-256 object ids, which pygit2 cannot read"
+            raise GitError(cause, "keep the learnings in a SHA-1 repository")
+        return cls(Path(answers[1]), Path(answers[2]), Path(answers[3]) if found.ok else None)
+
+    def reopened(self) -> Self:
+        """The same repository with nothing remembered, for a process that lives long."""
+        return type(self)(self.git_dir, self.common_dir, self.work_tree)
+
+    def attempt(self, *arguments: str, stdin: bytes = b"") -> process.Outcome:
+        return process.run(self.root, arguments, stdin=stdin)
+
+    def git(self, *arguments: str, stdin: bytes = b"") -> str:
+        outcome = self.attempt(*arguments, stdin=stdin)
+        if not outcome.ok:
+            raise GitError(f"git {arguments[0]} failed: {outcome.cause}")
+        return outcome.text
+
+    @cached_property
+    def objects(self) -> "Objects":
+        from gitmem.git.objects import Objects
+
+        return Objects(self.common_dir / "objects")
+
+    @cached_property
+    def settings(self) -> dict[str, str]:
+        """Git's configuration. Sections and keys are in lower case."""
+        entries = (entry.partition("\n") for entry in self.git("config", "-z", "-l").split("\0"))
+        return {key: value if separator else "true" for key, separator, value in entries if key}
+
+    def enabled(self, key: str) -> bool:
+        return self.settings.get(key, "").lower() in ("true", "yes", "on", "1")
+
+    @property
+    def writable(self) -> bool:
+        return os.access(self.common_dir, os.W_OK) and os.access(
+            self.common_dir / "objects", os.W_OK
+        )
+
+    def require_work_tree(self) -> Path:
+        if self.work_tree is None:
+            raise GitError("this repository has no work tree", "run this in an ordinary clone")
+        return self.work_tree
+
+    def refs(self, *patterns: str) -> dict[str, str]:
+        """Each matching ref's commit, or the name of the ref that it stands for."""
+        shape = "--format=%(refname) %(if)%(symref)%(then)%(symref)%(else)%(objectname)%(end)"
+        lines = self.git("for-each-ref", shape, *patterns).splitlines()
+        return dict(line.split(" ") for line in lines)
+
+    def refs_under(self, folder: str) -> dict[str, str]:
+        return {name.removeprefix(folder): tip for name, tip in self.refs(folder).items()}
+
+    def set_ref(self, name: str, commit: str | None, *, expect: str | None = None) -> None:
+        """Move or delete a ref. `expect` is its present commit, or "" if it must not exist."""
+        target = ("-d", name) if commit is None else (name, commit)
+        self.git("update-ref", *target, *([] if expect is None else [expect]))
+
+    def checked_out(self, branch: str) -> Path | None:
+        """The work tree that has this branch checked out, if one does."""
+        path = self.git("for-each-ref", "--format=%(worktreepath)", f"refs/heads/{branch}")
+        return Path(path) if path else None
+
+    def clear_abandoned_locks(self, ref: str) -> None:
+        """Remove what a killed git left on a ref of gitmem's, or in a folder of them."""
+        place = self.common_dir / ref
+        for lock in (Path(f"{place}.lock"), *(place.rglob("*.lock") if place.is_dir() else ())):
+            with suppress(OSError):
+                # A git that outlived its killed parent needs a moment to finish by itself.
+                age = time.time() - lock.stat().st_mtime
+                time.sleep(min(max(_ABANDONED_LOCK_SECONDS - age, 0), _ABANDONED_LOCK_SECONDS))
+                lock.unlink()
+
+    def resolve(self, revision: str) -> str | None:
+        found = self.attempt(
+            "rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}"
+        )
+        return found.text if found.ok else None
+
+    def require(self, revision: str, label: str) -> str:
+        if commit := self.resolve(revision):
+            return commit
+        hint = "fetch it first; a shallow clone needs: git fetch --unshallow"
+        raise NotFound(f"{label} names no commit in this clone", hint)
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        return older == newer or self.attempt("merge-base", "--is-ancestor", older, newer).ok
+
+    def merge_base(self, one: str, other: str) -> str | None:
+        return self.attempt("merge-base", one, other).text or None
+
+    def commit(self, tree: str, parents: Sequence[str], message: str) -> str:
+        """A commit on no branch, by the user's identity, and signed if the user's git signs."""
+        arguments = ["-c", "i18n.commitEncoding=UTF-8", "commit-tree", tree]
+        arguments += [part for parent in parents for part in ("-p", parent)]
+        arguments += ["-S"] if self.enabled("commit.gpgsign") else []
+        variables = process.NO_NETWORK | dict(self._missing_identity())
+        made = process.run(self.root, arguments, stdin=message.encode(), variables=variables)
+        if not made.ok:
+            raise GitError(f"git could not write the commit: {made.cause}")
+        return made.text
+
+    def _missing_identity(self) -> Mapping[str, str]:
+        return {
+            f"GIT_{role}_{part}": value
+            for role in ("AUTHOR", "COMMITTER")
+            if not self.attempt("var", f"GIT_{role}_IDENT").ok
+            for part, value in _FALLBACK_IDENTITY.items()
+        }

@@ -1,0 +1,57 @@
+"""A learning's text made harmless for a forge: it mentions no one, closes nothing, skips no check.
+
+Code fences are not enough. A squash merge copies the description into a commit message, where
+Markdown means nothing. So the characters that act are swapped for visible look-alikes.
+"""
+
+import re
+
+from gitmem.rules import hidden
+
+_ACTING = (
+    (re.compile(r"(?<![A-Za-z0-9])@(?=\w)"), "\N{FULLWIDTH COMMERCIAL AT}"),
+    (re.compile(r"#(?=\d)"), "\N{FULLWIDTH NUMBER SIGN}"),
+    # Gitea and GitLab name a request this way.
+    (re.compile(r"!(?=\d)"), "\N{FULLWIDTH EXCLAMATION MARK}"),
+    (re.compile(r"(?<=\bgh)-(?=\d)", re.IGNORECASE), "\N{NON-BREAKING HYPHEN}"),
+    (
+        re.compile(
+            r"\[(?=\s*(?:(?:skip|no)[\s_-]*(?:ci|actions)|(?:ci|actions)[\s_-]*skip))",
+            re.IGNORECASE,
+        ),
+        "\N{FULLWIDTH LEFT SQUARE BRACKET}",
+    ),
+    (re.compile(r"(?<=skip)-(?=checks)", re.IGNORECASE), "\N{NON-BREAKING HYPHEN}"),
+    (
+        re.compile(
+            r"\b(clos\w*|fix\w*|resolv\w*|reopen\w*)(?=:?\s*[<\[]?https?://)", re.IGNORECASE
+        ),
+        "\\1 \N{RIGHTWARDS ARROW}",
+    ),
+)
+_MARKDOWN = re.compile(r"[\\`*_\[\]|~$]")
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+
+
+def plain(text: str) -> str:
+    """For a commit message or a title."""
+    text = hidden.without_characters(text)
+    for pattern, replacement in _ACTING:
+        text = pattern.sub(replacement, text)
+    return text
+
+
+def inline(text: str, most: int = 300) -> str:
+    """One line of Markdown that shows `text` as it is, in a sentence or a table cell."""
+    line = shortened(" ".join(plain(text).split()), most)
+    return _MARKDOWN.sub(r"\\\g<0>", line).translate(_ENTITIES)
+
+
+def block(text: str, language: str = "text") -> str:
+    return hidden.fenced(plain(text), language)
+
+
+def shortened(text: str, most: int) -> str:
+    return (
+        text if len(text) <= most else text[: max(most - 1, 0)].rstrip() + "\N{HORIZONTAL ELLIPSIS}"
+    )

@@ -1,0 +1,1 @@
+"""What gitmem keeps on this machine, and where."""

@@ -1,0 +1,30 @@
+"""Writing files so that a kill or a full disk leaves the old content or the new, never a part."""
+
+import os
+from pathlib import Path
+
+from gitmem.errors import GitError
+
+
+def write_atomically(path: Path, data: bytes, *, durable: bool = True) -> None:
+    draft = path.with_name(f".gitmem-{os.urandom(6).hex()}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with draft.open("wb") as file:
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        if path.exists():
+            draft.chmod(path.stat().st_mode)
+        draft.replace(path)
+    except OSError as error:
+        if draft.exists():
+            draft.unlink()
+        raise cannot_write(path, error.strerror) from None
+
+
+def cannot_write(path: Path, cause: object) -> GitError:
+    return GitError(
+        f"cannot write {path}: {cause}", "check its permissions and the free disk space"
+    )

@@ -1,0 +1,155 @@
+"""This clone's proposals, from before they are sent until after they are decided.
+
+Unlike the index it cannot be rebuilt, so it has a file of its own and every write is flushed.
+"""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import asdict, dataclass, field, replace
+from datetime import UTC, datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, Self
+
+from gitmem.config import newer_format
+from gitmem.errors import GitError
+from gitmem.state import database
+from gitmem.state.files import cannot_write
+
+FORMAT = 1
+FILE = "outbox.sqlite3"
+
+
+class State(StrEnum):
+    QUEUED = "queued"
+    OPEN = "open"
+    MERGED = "merged"
+    DECLINED = "declined"
+    WITHDRAWN = "withdrawn"
+
+
+@dataclass(frozen=True)
+class Change:
+    path: str
+    # The new text of the file, or None to delete it.
+    text: str | None
+    # The blob that it replaces, or None for a new file.
+    replaces: str | None = None
+
+    @property
+    def data(self) -> bytes | None:
+        return None if self.text is None else self.text.encode()
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+@dataclass(frozen=True)
+class Record:
+    id: str
+    source: str
+    action: str
+    title: str
+    changes: tuple[Change, ...]
+    # Lines for the reviewer that the files do not hold, by heading.
+    notes: dict[str, list[str]] = field(default_factory=dict)
+    # Why it is asked for again after a decline.
+    again: str = ""
+    state: State = State.QUEUED
+    # Why it waits, or why it was declined.
+    reason: str = ""
+    # Where it was sent ("" is this clone), and what was sent there.
+    remote: str = ""
+    branch: str = ""
+    commit: str = ""
+    url: str | None = None
+    changed_at: str = field(default_factory=_now)
+
+    def moved(self, state: State, **values: Any) -> Self:
+        stamp = self.changed_at if state == self.state else _now()
+        return replace(self, state=state, changed_at=stamp, **{"reason": ""} | values)
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        data = {k: v for k, v in json.loads(text).items() if k in cls.__dataclass_fields__}
+        changes = tuple(Change(**change) for change in data["changes"])
+        return cls(**data | {"changes": changes, "state": State(data["state"])})
+
+
+class Outbox:
+    def __init__(self, state: Path) -> None:
+        self._path = state / FILE
+
+    def get(self, source: str, proposal_id: str) -> Record | None:
+        return next(iter(self._select("source = ? AND id = ?", source, proposal_id)), None)
+
+    def records(self, source: str, *states: State) -> list[Record]:
+        """Oldest first."""
+        wanted = json.dumps(states or list(State))
+        return self._select(
+            "source = ? AND state IN (SELECT value FROM json_each(?))", source, wanted
+        )
+
+    def recent(self, since: str) -> list[Record]:
+        """What is unfinished, and what has changed since a time, in every source."""
+        return self._select("state IN ('queued', 'open') OR changed_at >= ?", since)
+
+    def put(self, record: Record, *, overwrite: bool = True) -> Record:
+        clash = "UPDATE SET state = ?3, changed_at = ?4, record = ?5" if overwrite else "NOTHING"
+        row = (
+            record.source,
+            record.id,
+            record.state,
+            record.changed_at,
+            json.dumps(asdict(record)),
+        )
+        with self._connection() as connection:
+            connection.execute(
+                f"INSERT INTO proposals VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (source, id) DO {clash}",
+                row,
+            )
+        return record
+
+    def remove(self, record: Record) -> None:
+        with self._connection() as connection:
+            connection.execute(
+                "DELETE FROM proposals WHERE source = ? AND id = ?", (record.source, record.id)
+            )
+
+    def adopt(self, other: "Outbox") -> None:
+        """Take over what was kept elsewhere while the git folder could not be written."""
+        if other._path != self._path:
+            for record in other._select("true"):
+                self.put(record, overwrite=False)
+                other.remove(record)
+
+    def _select(self, condition: str, *values: str) -> list[Record]:
+        if not self._path.exists():
+            return []
+        with self._connection() as connection:
+            query = f"SELECT record FROM proposals WHERE {condition} ORDER BY rowid"
+            return [Record.from_json(text) for (text,) in connection.execute(query, values)]
+
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(database.connect(self._path, patience=30, durable=True)) as connection:
+                (version,) = connection.execute("PRAGMA user_version").fetchone()
+                if version > FORMAT:
+                    raise newer_format("the outbox")
+                if version == 0:
+                    with database.writing(connection):
+                        connection.execute(
+                            "CREATE TABLE IF NOT EXISTS proposals"
+                            " (source, id, state, changed_at, record, UNIQUE (source, id))"
+                        )
+                        connection.execute(f"PRAGMA user_version = {FORMAT}")
+                yield connection
+        except sqlite3.Error as error:
+            if database.is_damaged(error):
+                hint = "move that file away; sent proposals are safe on their branches"
+                raise GitError(f"the outbox {self._path} is damaged: {error}", hint) from None
+            raise cannot_write(self._path, error) from None
