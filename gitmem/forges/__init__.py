@@ -1,0 +1,1 @@
+"""Where proposals are reviewed: plain git, GitHub or Gitea, behind one protocol."""

@@ -1,0 +1,120 @@
+"""The proposal branches of one repository, as last fetched. With no remote they are local ones."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+from gitmem.config import Config
+from gitmem.errors import Conflict
+from gitmem.forges.wiring import Wiring
+from gitmem.git.remote import Advertised, Remote
+from gitmem.git.repository import Repository
+
+DECLINED = "refs/gitmem/declined/"
+_HEADS = "refs/heads/"
+
+
+class Branches:
+    def __init__(
+        self,
+        repository: Repository,
+        wiring: Wiring,
+        policy: Config,
+        base: str,
+        published: str | None,
+    ) -> None:
+        self.repository = repository
+        self.wiring = wiring
+        self.prefix = policy.branch_prefix
+        # The published branch, and its commit.
+        self.base = base
+        self.published = published
+        self._run_hooks = policy.run_push_hooks
+        # The push remote comes last, so that its branches win.
+        self._remotes = list(dict.fromkeys(filter(None, (wiring.remote, wiring.push_remote))))
+        self._names_in_use: set[str] = set()
+
+    def fetch(self, advertised: Mapping[str, Advertised]) -> None:
+        for remote in self._remotes:
+            offer = (advertised.get(remote.name) or remote.advertised()).refs
+            self._names_in_use = set(offer)
+            folders = (_HEADS + self.prefix, DECLINED)
+            wanted = {
+                _copy(remote, ref): tip for ref, tip in offer.items() if ref.startswith(folders)
+            }
+            if wanted != self.repository.refs(*(f"{_copy(remote, ref)}*" for ref in folders)):
+                remote.fetch([f"+{ref}*:{_copy(remote, ref)}*" for ref in folders], "--prune")
+        self.__dict__.pop("_refs", None)
+
+    @property
+    def tips(self) -> dict[str, str]:
+        heads = self._under(_HEADS)
+        return {b: tip for b, tip in heads.items() if b.startswith(self.prefix) and b != self.base}
+
+    @property
+    def declined(self) -> dict[str, str]:
+        """By branch: the commit that holds the reason."""
+        return {self.prefix + name: commit for name, commit in self._under(DECLINED).items()}
+
+    def require_room(self, branch: str) -> None:
+        """Git cannot have both a branch `gitmem` and a branch `gitmem/x`."""
+        steps = branch.split("/")
+        for blocker in ("/".join(steps[:length]) for length in range(1, len(steps))):
+            if _HEADS + blocker in (self._names_in_use if self._remotes else self._refs):
+                cause = f"a branch named {blocker} makes every {blocker}/... branch impossible"
+                raise Conflict(f"{cause}; rename it, or set branch_prefix in .gitmem.yaml")
+
+    def move(self, branch: str, commit: str) -> None:
+        """Point the branch at `commit`, or delete it for "", unless someone has moved it."""
+        self._set(_HEADS + branch, commit, self.wiring.push_remote)
+
+    def mark_declined(self, branch: str, commit: str) -> None:
+        self._set(DECLINED + branch.removeprefix(self.prefix), commit, self.wiring.remote)
+
+    def _set(self, ref: str, commit: str, default: Remote | None) -> None:
+        remote, old = self._refs.get(ref, (default, ""))
+        if old == commit:
+            return
+        if remote is None:
+            if ref.startswith(_HEADS) and (
+                place := self.repository.checked_out(ref.removeprefix(_HEADS))
+            ):
+                raise Conflict(f"the branch is checked out in {place}", "switch to another first")
+            self.repository.clear_abandoned_locks(ref)
+            self.repository.set_ref(ref, commit or None, expect=old)
+        else:
+            remote.push(ref, old, commit, run_hooks=self._run_hooks)
+            self.repository.set_ref(_copy(remote, ref), commit or None)
+        self._refs.pop(ref, None)
+        self._refs.update({ref: (remote, commit)} if commit else {})
+
+    def publish(self, commit: str) -> None:
+        """Move the published branch on to `commit`, on plain git."""
+        old = self.published or ""
+        if remote := self.wiring.remote:
+            remote.push(_HEADS + self.base, old, commit, run_hooks=self._run_hooks)
+        elif place := self.repository.checked_out(self.base):
+            # Moving the ref alone would make the work tree look as if it undid the merge.
+            self.repository.git(
+                "-C", str(place), "merge", "--ff-only", "--no-autostash", "--quiet", commit
+            )
+        else:
+            self.repository.set_ref(_HEADS + self.base, commit, expect=old)
+
+    def _under(self, folder: str) -> dict[str, str]:
+        refs = self._refs.items()
+        return {ref.removeprefix(folder): tip for ref, (_, tip) in refs if ref.startswith(folder)}
+
+    @cached_property
+    def _refs(self) -> dict[str, tuple[Remote | None, str]]:
+        """Each ref under its real name, with the remote that has it."""
+        if not self._remotes:
+            return {ref: (None, tip) for ref, tip in self.repository.refs(_HEADS, DECLINED).items()}
+        return {
+            f"refs/{name}": (remote, tip)
+            for remote in self._remotes
+            for name, tip in self.repository.refs_under(_copy(remote, "refs/")).items()
+        }
+
+
+def _copy(remote: Remote, ref: str) -> str:
+    return f"refs/gitmem/remotes/{remote.name}/{ref.removeprefix('refs/')}"

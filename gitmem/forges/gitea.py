@@ -1,0 +1,82 @@
+"""Pull requests and branch rules on Gitea, and so on Forgejo."""
+
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import ClassVar
+from urllib.parse import quote
+
+import requests
+
+from gitmem.errors import Conflict, NotFound
+from gitmem.forges.hosted import Hosted, Json, login
+from gitmem.forges.http import Api, Forbidden
+from gitmem.forges.protocol import Protection, Request
+from gitmem.version import __version__
+
+# After each push Gitea works out in the background whether a request can be merged.
+_STILL_CHECKING_PAUSES = (0.5, 1, 1, 2, 2, 4, 4)
+
+
+class Gitea(Hosted):
+    name = "gitea"
+    page_size: ClassVar[dict[str, int]] = {"limit": 50}
+
+    def merge(self, request: Request, commit: str) -> None:
+        style = self._about.get("default_merge_style") or "merge"
+        asked = {"Do": style, "head_commit_id": commit}
+        for pause in (*_STILL_CHECKING_PAUSES, None):
+            try:
+                self._api.send("POST", f"{self._path}/pulls/{request.number}/merge", asked)
+            except Conflict as refusal:
+                if pause is None or "try again later" not in refusal.message.lower():
+                    raise
+                time.sleep(pause)
+            else:
+                return
+
+    def protection(self) -> Protection:
+        branch = self._get(f"/branches/{quote(self._branches.base)}")
+        if not branch.get("protected"):
+            return Protection(False, (), False, True)
+        details: Json = {}
+        # Only an administrator may read the rule itself.
+        with suppress(NotFound, Forbidden):
+            rule = branch.get("effective_branch_protection_name") or self._branches.base
+            details = self._get(f"/branch_protections/{quote(rule, safe='')}")
+        is_admin = (self._about.get("permissions") or {}).get("admin", False)
+        contexts = branch.get("status_check_contexts") if branch.get("enable_status_check") else ()
+        return Protection(
+            review=bool(branch.get("required_approvals")),
+            checks=tuple(contexts or ()),
+            up_to_date=details.get("block_on_outdated_branch"),
+            bypass=bool(branch.get("user_can_push"))
+            or (is_admin and not details.get("block_admin_merge_override")),
+        )
+
+    def _connect(self, token: str) -> Api:
+        def sign(request: requests.PreparedRequest) -> requests.PreparedRequest:
+            request.headers["Authorization"] = f"token {token}"
+            return request
+
+        session = requests.Session()
+        # As `auth` and not as a header, or an entry in ~/.netrc would replace it.
+        session.auth = sign
+        session.headers["User-Agent"] = f"gitmem/{__version__}"
+        return Api(session, self._host.api_url, "Gitea", token)
+
+    def _pulls_from(self, branch: str) -> Iterable[Json]:
+        # Gitea cannot filter by branch.
+        return self._pages("/pulls", state="all")
+
+    def _branch_of(self, pull: Json) -> str:
+        # Once the branch is deleted, only the label keeps its name.
+        return str(pull["head"].get("label") or pull["head"]["ref"]).rpartition(":")[2]
+
+    def _closer(self, request: Request) -> str | None:
+        events = self._pages(f"/issues/{request.number}/timeline")
+        closers = [login(event.get("user")) for event in events if event.get("type") == "close"]
+        return closers[-1] if closers else None
+
+    def _pull_of(self, commit: str) -> Json | None:
+        return self._get(f"/commits/{commit}/pull")

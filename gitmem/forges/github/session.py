@@ -1,0 +1,24 @@
+"""github3.py's session, with the headers that it does not send.
+
+Its model classes fail on replies that GitHub really gives, so the rest reads plain dicts.
+"""
+
+from github3.session import GitHubSession
+
+from gitmem.forges.http import Api
+from gitmem.version import __version__
+
+JWT_SECONDS = 300
+
+
+def connect(api_url: str, token: str, *, as_app: bool = False) -> Api:
+    session = GitHubSession()
+    session.base_url = api_url
+    session.headers["Accept"] = "application/vnd.github+json"
+    session.headers["X-GitHub-Api-Version"] = "2022-11-28"
+    session.headers["User-Agent"] = f"gitmem/{__version__}"
+    if as_app:
+        session.app_bearer_token_auth(token, expire_in=JWT_SECONDS)
+    else:
+        session.token_auth(token)
+    return Api(session, api_url, "GitHub", token)

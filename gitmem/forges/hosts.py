@@ -1,0 +1,70 @@
+"""Which forge a remote is on, and where its API is."""
+
+import os
+from typing import NamedTuple
+
+from gitmem.errors import UsageError
+from gitmem.forges.wiring import Wiring
+from gitmem.git import urls
+
+FORGES = ("github", "gitea", "git")
+
+
+class Host(NamedTuple):
+    forge: str
+    name: str = ""
+    api_url: str = ""
+
+    @property
+    def is_github_cloud(self) -> bool:
+        return self.name == "github.com" or self.name.endswith(".ghe.com")
+
+
+def host_of(wiring: Wiring) -> Host:
+    if wiring.forge and wiring.forge.lower() not in FORGES:
+        raise UsageError(
+            "GITMEM_FORGE must be github, gitea or git", "for example, GITMEM_FORGE=gitea"
+        )
+    if wiring.remote is None:
+        return Host("git")
+    address = wiring.remote.address
+    name = _canonical(address)
+    forge = (wiring.forge or _guess(name, wiring.api_url)).lower()
+    if forge == "git":
+        return Host(forge, name)
+    api_url = (wiring.api_url or _default_api(forge, name, address)).rstrip("/")
+    if not urls.parse(api_url).is_http or not urls.parse(api_url).host or "@" in api_url:
+        cause = "the forge's API root must be an http or https URL with no credentials in it"
+        raise UsageError(cause, "for example, GITMEM_API_URL=https://git.example.com/api/v3")
+    return Host(forge, name or urls.parse(api_url).host, api_url)
+
+
+def _canonical(address: urls.Address) -> str:
+    # People with two accounts give github.com a second name in ~/.ssh/config.
+    alias = not address.is_http and address.host.startswith(("github.com-", "github.com_"))
+    return (
+        "github.com"
+        if alias or address.host in ("ssh.github.com", "www.github.com")
+        else address.host
+    )
+
+
+def _guess(name: str, api_url: str | None) -> str:
+    if api_url:
+        return "gitea" if api_url.rstrip("/").endswith("/api/v1") else "github"
+    named = (os.environ.get("GH_HOST"), urls.parse(os.environ.get("GITHUB_SERVER_URL", "")).host)
+    if name == "codeberg.org" or name.startswith(("gitea.", "forgejo.")):
+        return "gitea"
+    if name.startswith("github.") or name.endswith(".ghe.com") or (name and name in named):
+        return "gitea" if os.environ.get("GITEA_ACTIONS") and name in named else "github"
+    return "git"
+
+
+def _default_api(forge: str, name: str, address: urls.Address) -> str:
+    if forge == "gitea":
+        # Gitea may be served from a folder: https://example.com/git/owner/name.
+        folder = address.path.split("/")[:-2] if address.is_http else []
+        return "/".join([address.web_root, *folder, "api/v1"])
+    return (
+        f"https://api.{name}" if Host(forge, name).is_github_cloud else f"{address.web_root}/api/v3"
+    )

@@ -1,0 +1,180 @@
+"""Review with no API: a proposal is a branch, and what became of it is read from git."""
+
+import re
+from collections.abc import Iterable, Sequence
+from urllib.parse import quote
+
+from gitmem.errors import Conflict
+from gitmem.forges.branches import Branches
+from gitmem.forges.protocol import Approval, Protection, Request
+from gitmem.model import layout, trailers
+from gitmem.model.learning import id_of
+from gitmem.state.outbox import State
+
+_DECLINE = "Decline: "
+_NO_BLOB = "0" * 40
+_NEW_BLOB = re.compile(r"^:\d+ \d+ \w+ (\w+) ", re.MULTILINE)
+# A merge is all or nothing, so a few of a large proposal's files are enough to tell.
+_FILES_SAMPLED = 20
+
+
+class PlainGit:
+    name = "git"
+
+    def __init__(self, branches: Branches, directory: str) -> None:
+        self._branches = branches
+        self._directory = directory
+        self._repository = branches.repository
+
+    def requests(self, *, finished: bool = False) -> list[Request]:
+        names = {*self._branches.tips, *(self._branches.declined if finished else ())}
+        found = filter(None, map(self.latest, sorted(names)))
+        return [request for request in found if finished or request.state is State.OPEN]
+
+    def latest(self, branch: str) -> Request | None:
+        objects = self._repository.objects
+        if marker := self._branches.declined.get(branch):
+            note = objects.commit(marker)
+            return Request(
+                branch, State.DECLINED, note.subject.removeprefix(_DECLINE), "", closed_at=note.at
+            )
+        if not (tip := self._branches.tips.get(branch)):
+            return None
+        first = objects.commit(self._first_commit(tip))
+        state, decided = self._fate(branch, tip)
+        link = link_to_open(self._branches, branch)
+        return Request(
+            branch, state, first.subject, decided, link, author=first.author, opened_at=first.at
+        )
+
+    def open(self, branch: str, title: str, body: str, reviewers: Sequence[str] = ()) -> Request:
+        self._branches.mark_declined(branch, "")
+        link = link_to_open(self._branches, branch)
+        return Request(branch, State.OPEN, title, self._branches.tips[branch], link)
+
+    def describe(self, request: Request, title: str, body: str) -> None:
+        """The commit message is the only description that a branch has."""
+
+    def merge(self, request: Request, commit: str) -> None:
+        published = self._branches.published
+        if published is None or self._branches.tips.get(request.branch) != commit:
+            raise Conflict("the proposal has changed since it was shown", "look at it again")
+        tree = self._repository.objects.merge_tree(published, commit)
+        # Always a merge commit: it is the only record of who approved.
+        merge = self._repository.commit(tree, [published, commit], f"Merge {request.branch}\n")
+        self._branches.publish(merge)
+
+    def decline(self, request: Request, reason: str) -> None:
+        # The note has no parent and no files, so that it keeps nothing declined alive.
+        empty = self._repository.objects.write_tree(None, {})
+        proposed = self._repository.objects.commit(self._first_commit(request.commit)).message
+        facts = trailers.lines(
+            request.branch.removeprefix(self._branches.prefix), trailers.replaced_in(proposed)
+        )
+        message = "\n\n".join([_DECLINE + request.title, reason, "\n".join(facts)])
+        note = self._repository.commit(empty, [], message + "\n")
+        self._branches.mark_declined(request.branch, note)
+
+    def withdraw(self, request: Request) -> None:
+        self._branches.move(request.branch, "")
+
+    def reason(self, request: Request) -> str:
+        note = self.messages(request)
+        return (
+            note.partition("\n")[2].rpartition("\n\n")[0].strip()
+            if note.startswith(_DECLINE)
+            else ""
+        )
+
+    def messages(self, request: Request) -> str:
+        return self._repository.objects.commit(self._branches.declined[request.branch]).message
+
+    def approval(self, commit: str) -> Approval | None:
+        return None
+
+    def user(self) -> str | None:
+        return None
+
+    def protection(self) -> Protection:
+        # A remote's server may have hooks or rules of its own, which git cannot show.
+        return Protection() if self._is_hosted else Protection(False, (), False, True)
+
+    @property
+    def _is_hosted(self) -> bool:
+        remote = self._branches.wiring.remote
+        return remote is not None and remote.address.scheme != "file"
+
+    def _first_commit(self, tip: str) -> str:
+        """The latest one that gitmem wrote. A reviewer's edit does not rename the proposal."""
+        commit = self._repository.objects.commit(tip)
+        if trailers.proposals_in(commit.message) or self._branches.published is None:
+            return tip
+        search = (
+            "rev-list",
+            "-1",
+            "--grep=^Gitmem-Proposal: ",
+            tip,
+            f"^{self._branches.published}",
+        )
+        return self._repository.attempt(*search).text or tip
+
+    def _fate(self, branch: str, tip: str) -> tuple[State, str]:
+        """By content, since a squash or a rebase leaves no ancestry. Also the tip that it is of."""
+        published, objects = self._branches.published, self._repository.objects
+        if published is None or objects.commit(tip).parents == (published,):
+            return State.OPEN, tip
+        fork = self._repository.merge_base(published, tip)
+        if fork == tip:
+            return State.MERGED, tip
+        changes = list(objects.diff(fork, tip, self._directory))
+        if fork in (None, published) or not changes:
+            return State.OPEN, tip
+
+        sample = changes[:_FILES_SAMPLED]
+        history = self._repository.attempt(
+            *(
+                "--literal-pathspecs",
+                "log",
+                "--first-parent",
+                "-m",
+                "--raw",
+                "--no-abbrev",
+                "--no-renames",
+            ),
+            *("--format=%B", f"{fork}..{published}", "--", *(change.path for change in sample)),
+        ).text
+        blobs = set(_NEW_BLOB.findall(history))
+        if all((change.new.blob if change.new else _NO_BLOB) in blobs for change in sample):
+            return State.MERGED, tip if sample == changes or self._holds_all(tip, fork) else ""
+        # Edited or moved while it was merged. The branch may then hold work that is nowhere else.
+        named = branch.removeprefix(self._branches.prefix) in trailers.proposals_in(history)
+        added = _ids(c.path for c in changes if not c.old) - _ids(c.path for c in changes if c.old)
+        since = objects.diff(fork, published, self._directory)
+        if named or (added and added <= _ids(change.path for change in since if change.new)):
+            return State.MERGED, ""
+        return State.OPEN, tip
+
+    def _holds_all(self, tip: str, fork: str | None) -> bool:
+        objects = self._repository.objects
+        landed = set(objects.diff(fork, self._branches.published, self._directory))
+        return set(objects.diff(fork, tip)) <= landed
+
+
+def link_to_open(branches: Branches, branch: str) -> str | None:
+    """The page that opens a request for the branch, on hosts whose address for it is known."""
+    remote = branches.wiring.push_remote
+    if remote is None:
+        return None
+    address, name = remote.address, quote(branch, safe="")
+    home = f"{address.web_root}/{address.path}"
+    if "gitlab" in address.host:
+        return f"{home}/-/merge_requests/new?merge_request%5Bsource_branch%5D={name}"
+    if address.host == "bitbucket.org":
+        return f"{home}/pull-requests/new?source={name}"
+    if "github" in address.host:
+        return f"{home}/pull/new/{quote(branch)}"
+    return None
+
+
+def _ids(paths: Iterable[str]) -> set[str]:
+    return {layout.fold(id_of(path)) for path in paths}

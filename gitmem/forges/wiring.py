@@ -1,0 +1,110 @@
+"""Which remote, branch and forge a repository publishes to."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Self
+
+from gitmem import environment
+from gitmem.errors import GitError, UsageError
+from gitmem.git import urls
+from gitmem.git.remote import Remote
+from gitmem.git.repository import Repository
+
+_USUAL_PREFIX = "gitmem/"
+
+
+@dataclass(frozen=True)
+class Wiring:
+    remote: Remote | None
+    push_remote: Remote | None
+    # What the user has set. Otherwise these are worked out when they are needed.
+    branch: str | None = None
+    published: str | None = None
+    forge: str | None = None
+    api_url: str | None = None
+    # Whether this is the host of the project's remote, to which gitmem's own credentials belong.
+    own_host: bool = True
+
+    @classmethod
+    def of_project(cls, repository: Repository) -> Self:
+        def chosen(name: str) -> str | None:
+            in_clone = repository.settings.get("gitmem." + name.replace("_", "").lower())
+            return environment.setting(name) or in_clone
+
+        known = remote_urls(repository)
+        name = chosen("REMOTE") or _default_remote(known)
+        push_name = chosen("PUSH_REMOTE") or name
+        for variable, value in (("REMOTE", name), ("PUSH_REMOTE", push_name)):
+            if value is not None and value not in known:
+                hint = f"the remotes are: {', '.join(known) or 'none'}"
+                raise UsageError(f"GITMEM_{variable} or its git setting names no remote", hint)
+
+        def remote(called: str | None) -> Remote | None:
+            if called is None or name is None:
+                return None
+            trusted = same_host(known[called], known[name])
+            return Remote(repository, called, known[called], token if trusted else None)
+
+        def token() -> str | None:
+            from gitmem.forges.credentials import for_git
+
+            return for_git(wiring)
+
+        wiring = cls(
+            remote(name),
+            remote(push_name),
+            branch=chosen("BRANCH"),
+            published=environment.setting("PUBLISHED"),
+            forge=chosen("FORGE"),
+            api_url=chosen("API_URL"),
+        )
+        return wiring
+
+    def for_source(self, mirror: Repository, url: str) -> "Wiring":
+        """The forge, the API root and the token carry over to the project's own host alone."""
+        if self.remote is None or not same_host(url, self.remote.url):
+            remote = Remote(mirror, "origin", url)
+            return Wiring(remote, remote, own_host=False)
+        remote = Remote(mirror, "origin", url, self.remote.token)
+        return Wiring(remote, remote, forge=self.forge, api_url=self.api_url)
+
+
+def remote_urls(repository: Repository) -> dict[str, str]:
+    return {
+        key.removeprefix("remote.").removesuffix(".url"): url
+        for key, url in repository.settings.items()
+        if key.startswith("remote.") and key.endswith(".url")
+    }
+
+
+def same_host(one: str, other: str) -> bool:
+    first, second = urls.parse(one), urls.parse(other)
+    if first.is_http and second.is_http:
+        return first.web_root == second.web_root
+    # Over SSH the host alone is known. That is not enough to send a token in the clear.
+    return one == other or (first.host == second.host != "" and first.scheme != "http")
+
+
+def usual_branch(repository: Repository, branches: Collection[str]) -> str | None:
+    """The branch that people would take for the published one, or `None` if there is none yet."""
+    for name in (repository.settings.get("init.defaultbranch"), "main", "master"):
+        if name in branches:
+            return name
+    others = sorted(name for name in branches if not name.startswith(_USUAL_PREFIX))
+    if len(others) > 1:
+        raise GitError(
+            f"cannot tell which branch is the published one: {', '.join(others[:5])}",
+            "name it: git config gitmem.branch NAME, or set GITMEM_BRANCH",
+        )
+    return others[0] if others else None
+
+
+def _default_remote(known: Collection[str]) -> str | None:
+    if "origin" in known:
+        return "origin"
+    if len(known) > 1:
+        raise GitError(
+            f"cannot tell which remote publishes the learnings: {', '.join(known)}",
+            "name it: git config gitmem.remote NAME, or set GITMEM_REMOTE",
+        )
+    return next(iter(known), None)

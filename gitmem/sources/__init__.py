@@ -1,0 +1,1 @@
+"""Where learnings are read from: the project, other repositories, the personal store."""

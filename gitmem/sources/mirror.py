@@ -1,0 +1,72 @@
+"""A repository listed under `sources`, read through a bare copy in the local state."""
+
+from functools import cached_property
+from pathlib import Path
+
+from gitmem.config import SourceSetting
+from gitmem.errors import GitError, GitmemError
+from gitmem.git import process, urls
+from gitmem.git.repository import Repository
+from gitmem.model.identity import digest
+from gitmem.sources.snapshot import Snapshot
+from gitmem.sources.source import Source, Tip
+
+
+class Mirror(Source):
+    def __init__(self, setting: SourceSetting, project: Source) -> None:
+        url = _absolute(setting.url, project.repository)
+        folder = project.state / "sources" / f"{setting.name}-{digest(url)}.git"
+        repository = Repository(folder, folder, None)
+        wiring = project.wiring.for_source(repository, url)
+        super().__init__(setting.name, repository, wiring, project.state)
+        self._url = url
+        self._ready = folder / "gitmem-ready"
+
+    @cached_property
+    def tip(self) -> Tip:
+        # Only gitmem fetches here, so its memo is the truth and a recall need not ask git.
+        if not self._ready.exists():
+            return Tip(None, None)
+        if (memo := self.last_fetch) and memo.get("copy") == self.repository.root.name:
+            return Tip(memo.get("branch"), memo.get("commit"))
+        return super().tip
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        snapshot = super().snapshot
+        if failure := self.memos.get(f"failure-{self.name}").get("cause"):
+            kept = "its last snapshot is used" if snapshot.commit else "it has no snapshot yet"
+            snapshot.warnings = [f"unreachable at the last sync, so {kept}: {failure}"]
+        snapshot.warnings = [f"source {self.name}: {warning}" for warning in snapshot.warnings]
+        return snapshot
+
+    def fetch(self) -> None:
+        try:
+            self._create()
+            super().fetch()
+        except GitmemError as error:
+            self.memos.put(f"failure-{self.name}", {"cause": error.message})
+            self.forget()
+            raise
+        self.memos.put(f"failure-{self.name}", {})
+        self.memos.put(f"fetch-{self.name}", self.last_fetch | {"copy": self.repository.root.name})
+
+    def _create(self) -> None:
+        if self._ready.exists():
+            return
+        folder = self.repository.root
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "config.lock").unlink(missing_ok=True)
+        made = process.run(folder, ["init", "--bare", "--quiet", "--object-format=sha1"])
+        if not made.ok:
+            raise GitError(f"cannot make a copy of source {self.name}: {made.cause}")
+        self.repository.git("config", "--", "remote.origin.url", self._url)
+        self._ready.touch()
+
+
+def _absolute(url: str, project: Repository) -> str:
+    if "://" in url or urls.parse(url).scheme != "file":
+        return url
+    # From the main work tree, so that every linked one finds the same repository.
+    root = project.common_dir.parent if project.common_dir.name == ".git" else project.root
+    return str((root / Path(url).expanduser()).resolve())

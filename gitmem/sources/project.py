@@ -1,0 +1,66 @@
+"""One clone, for the length of one command: its sources and its local state."""
+
+from functools import cached_property
+
+from gitmem.config import Config
+from gitmem.errors import NotFound, Refused
+from gitmem.forges.wiring import Wiring
+from gitmem.git import worktree
+from gitmem.git.repository import Repository
+from gitmem.sources import personal
+from gitmem.sources.folder import Folder
+from gitmem.sources.mirror import Mirror
+from gitmem.sources.shelf import PROJECT, Shelf
+from gitmem.sources.source import Source
+from gitmem.state import location
+
+
+class Project:
+    def __init__(self, repository: Repository) -> None:
+        self.repository = repository
+        self.state = location.folder_for(repository.common_dir)
+        self._mirrors: dict[tuple[str, str], Mirror] = {}
+
+    @cached_property
+    def own(self) -> Source:
+        return Source(PROJECT, self.repository, Wiring.of_project(self.repository), self.state)
+
+    @property
+    def config(self) -> Config:
+        return self.own.snapshot.config
+
+    @property
+    def sources(self) -> list[Source]:
+        """The project first. What a source lists under its own `sources` is not followed."""
+        listed = (
+            self._mirrors.setdefault((setting.name, setting.url), Mirror(setting, self.own))
+            for setting in self.config.sources
+        )
+        return [self.own, *listed]
+
+    def source(self, name: str) -> Source:
+        known = {source.name: source for source in self.sources}
+        if name not in known:
+            raise NotFound("no source has that name", f"the sources are: {', '.join(known)}")
+        return known[name]
+
+    def shelves(self) -> tuple[list[Shelf], list[str]]:
+        """All that recall reads, and warnings about what it cannot."""
+        shelves: list[Shelf] = [self.own.snapshot]
+        warnings = list(self.own.snapshot.warnings)
+        for source in self.sources[1:]:
+            try:
+                shelves.append(source.snapshot)
+                warnings += source.snapshot.warnings
+            except Refused as refusal:
+                warnings.append(f"source {source.name}: {refusal.message}")
+        try:
+            shelves += filter(None, [personal.store()])
+        except Refused as refusal:
+            warnings.append(refusal.message)
+        return shelves, warnings
+
+    def work_tree(self, directory: str | None = None) -> Folder:
+        directory = directory or self.config.directory
+        root = self.repository.require_work_tree()
+        return Folder(PROJECT, root, directory, worktree.files(self.repository, directory))

@@ -1,0 +1,96 @@
+"""The learnings and the configuration of one commit."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Self
+
+from gitmem import config
+from gitmem.config import Config
+from gitmem.git.entries import Entry, MissingObject
+from gitmem.git.repository import Repository
+from gitmem.model.learning import MAX_FILE_BYTES
+from gitmem.sources.shelf import Shelf
+from gitmem.state.memos import Memos
+from gitmem.version import __version__
+
+
+class Snapshot(Shelf):
+    """`commit` is `None` while nothing is published."""
+
+    def __init__(
+        self,
+        name: str,
+        repository: Repository,
+        commit: str | None,
+        policy: Config,
+        warnings: Iterable[str] = (),
+    ) -> None:
+        self.name = name
+        self.repository = repository
+        self.commit = commit
+        self.config = policy
+        self.directory = policy.directory
+        self.warnings = list(warnings)
+
+    @classmethod
+    def at(
+        cls, name: str, repository: Repository, commit: str | None, memos: Memos | None = None
+    ) -> Self:
+        """With the commit's own configuration. `memos` spare a recall from parsing it again."""
+        key = f"config-{name}"
+        memo = memos.get(key) if memos else {}
+        if memo.get("version") != __version__:
+            memo = {}
+        if commit is None:
+            memo = {}
+        elif memo.get("commit") != commit:
+            try:
+                memo = _read_config(repository, commit, memo)
+            except MissingObject:
+                memo = memo | {"warnings": [f"{config.FILE} is not fetched yet; run: gitmem sync"]}
+            else:
+                if memos:
+                    memos.put(key, memo)
+        policy = Config.from_json(memo.get("settings", {}))
+        return cls(name, repository, commit, policy, memo.get("warnings", ()))
+
+    @property
+    def version(self) -> str:
+        return f"{self.commit or ''}:{self.directory}"
+
+    def entries(self) -> Iterable[Entry]:
+        return self.repository.objects.walk(self.commit, self.directory) if self.commit else ()
+
+    def entry(self, path: str) -> Entry | None:
+        return self.repository.objects.entry(self.commit, path)
+
+    def read(self, entry: Entry) -> bytes:
+        return read_capped(self.repository, entry.blob)
+
+    def changes_since(self, version: str) -> Mapping[str, Entry | None] | None:
+        earlier, _, directory = version.partition(":")
+        if not earlier or directory != self.directory:
+            return None
+        try:
+            changes = self.repository.objects.diff(earlier, self.commit, directory)
+            return {change.path: change.new for change in changes}
+        except MissingObject:
+            # A force-push and a garbage collection took the earlier commit away.
+            return None
+
+
+def read_capped(repository: Repository, blob: str) -> bytes:
+    """A blob's content, without ever loading one that is past the size limit."""
+    if repository.objects.size(blob) > MAX_FILE_BYTES:
+        return bytes(MAX_FILE_BYTES + 1)
+    return repository.objects.read(blob)
+
+
+def _read_config(repository: Repository, commit: str, last: dict[str, Any]) -> dict[str, Any]:
+    entry = repository.objects.entry(commit, config.FILE)
+    memo = {"version": __version__, "commit": commit, "blob": entry and entry.blob}
+    if entry is None:
+        return memo
+    if entry.blob == last.get("blob"):
+        return last | memo
+    settings, findings = config.read_settings(read_capped(repository, entry.blob))
+    return memo | {"settings": settings, "warnings": [f"{f} (ignored)" for f in findings]}

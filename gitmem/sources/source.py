@@ -1,0 +1,182 @@
+"""A repository that publishes learnings: finding its published commit, and fetching it."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from gitmem import config, environment
+from gitmem.errors import GitError, NotFound
+from gitmem.forges.wiring import Wiring, usual_branch
+from gitmem.git.entries import MissingObject
+from gitmem.git.remote import Advertised, Remote
+from gitmem.git.repository import Repository
+from gitmem.sources.snapshot import Snapshot
+from gitmem.state.locks import locked
+from gitmem.state.memos import Memos
+
+# Sixteen agents may stand in line, each for one fetch, push and request.
+_LOCK_PATIENCE_FACTOR = 6
+
+
+class Tip(NamedTuple):
+    branch: str | None
+    commit: str | None
+
+
+class Source:
+    def __init__(self, name: str, repository: Repository, wiring: Wiring, state: Path) -> None:
+        self.name = name
+        self.repository = repository
+        self.wiring = wiring
+        self.state = state
+        self.memos = Memos(state)
+        # What each remote had at the last `fetch` of this object, by the remote's name.
+        self.advertised: dict[str, Advertised] = {}
+
+    @cached_property
+    def tip(self) -> Tip:
+        """The published branch as last fetched, by git or by gitmem, whichever came later."""
+        wiring = self.wiring
+        if wiring.published:
+            return Tip(wiring.branch, self.repository.require(wiring.published, "GITMEM_PUBLISHED"))
+        return self._remote_tip(wiring.remote) if wiring.remote else self._local_tip()
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        snapshot = Snapshot.at(self.name, self.repository, self.tip.commit, self.memos)
+        if self.tip.commit is None:
+            advice = "run: gitmem sync" if self.wiring.remote else "make a first commit"
+            snapshot.warnings.append(f"no published commit is known here; {advice}")
+        return snapshot
+
+    @property
+    def last_fetch(self) -> dict[str, Any]:
+        memo = self.memos.get(f"fetch-{self.name}")
+        remote = self.wiring.remote
+        return memo if remote and memo.get("remote") == remote.name else {}
+
+    @contextmanager
+    def exclusive(self) -> Iterator[None]:
+        """Hold this while fetching or pushing, so that processes do not trip over our refs."""
+        patience = environment.time_limit() * _LOCK_PATIENCE_FACTOR
+        with locked(self.state, f"network-{self.name}", patience):
+            self.repository.clear_abandoned_locks("refs/gitmem")
+            self.forget()
+            yield
+
+    def forget(self) -> None:
+        for name in ("tip", "snapshot"):
+            self.__dict__.pop(name, None)
+
+    def fetch(self) -> None:
+        """Bring the published branch up to date. The caller holds `exclusive`."""
+        remote = self.wiring.remote
+        if remote is None:
+            return
+        offer = self.advertised[remote.name] = remote.advertised()
+        branch = self._branch_on(offer)
+        memo: dict[str, Any] = {"remote": remote.name, "branch": branch}
+        if branch:
+            ours, gits = _own_ref(remote, branch), _tracking_ref(remote, branch)
+            known = self.repository.refs(ours, gits)
+            if known.get(ours) != offer.refs[f"refs/heads/{branch}"]:
+                self.require_writable()
+                remote.fetch([f"+refs/heads/{branch}:{ours}"])
+            memo |= {"tracking": known.get(gits), "commit": self.repository.refs(ours)[ours]}
+            self.complete(memo["commit"])
+        memo["at"] = datetime.now(UTC).isoformat(timespec="seconds")
+        self.memos.put(f"fetch-{self.name}", memo)
+        self.forget()
+
+    def complete(self, commit: str) -> None:
+        """In a partial clone, fetch the configuration and the learnings that git left out."""
+        asked: list[str] = []
+        while self._promisor and (missing := self._missing(commit)) and missing != asked:
+            self._promisor.fetch_objects(asked := missing)
+
+    def complete_blobs(self, blobs: Iterable[str]) -> None:
+        if self._promisor and (missing := [b for b in blobs if not self.repository.objects.has(b)]):
+            self._promisor.fetch_objects(missing)
+
+    @property
+    def _promisor(self) -> Remote | None:
+        remote = self.wiring.remote
+        return (
+            remote if remote and self.repository.enabled(f"remote.{remote.name}.promisor") else None
+        )
+
+    def require_writable(self) -> None:
+        if not self.repository.writable:
+            raise GitError(
+                "the git folder is read-only", "fetch and push from where it is writable"
+            )
+
+    def _missing(self, commit: str) -> list[str]:
+        objects = self.repository.objects
+        try:
+            if (settings := objects.entry(commit, config.FILE)) and not objects.has(settings.blob):
+                return [settings.blob]
+            entries = Snapshot.at(self.name, self.repository, commit).entries()
+            return [
+                entry.blob for entry in entries if entry.is_file and not objects.has(entry.blob)
+            ]
+        except MissingObject as error:
+            return [error.object_id]
+
+    def _branch_on(self, offer: Advertised) -> str | None:
+        heads = {
+            ref.removeprefix("refs/heads/") for ref in offer.refs if ref.startswith("refs/heads/")
+        }
+        if self.wiring.branch:
+            return self._named_branch(dict.fromkeys(heads, "")).branch
+        if offer.default_branch in heads:
+            return offer.default_branch
+        return usual_branch(self.repository, heads)
+
+    def _local_tip(self) -> Tip:
+        heads = self.repository.refs_under("refs/heads/")
+        if self.wiring.branch:
+            return self._named_branch(heads)
+        branch = usual_branch(self.repository, heads)
+        return Tip(branch, heads.get(branch or ""))
+
+    def _named_branch(self, heads: Mapping[str, str]) -> Tip:
+        if heads and self.wiring.branch not in heads:
+            hint = "correct GITMEM_BRANCH, or git config gitmem.branch"
+            raise NotFound(f"the published branch {self.wiring.branch} does not exist", hint)
+        return Tip(self.wiring.branch if heads else None, heads.get(self.wiring.branch or ""))
+
+    def _remote_tip(self, remote: Remote) -> Tip:
+        memo = self.last_fetch
+        branch = self.wiring.branch or memo.get("branch") or self._guess_branch(remote)
+        if branch is None:
+            return Tip(None, None)
+        known = self.repository.refs(_own_ref(remote, branch), _tracking_ref(remote, branch))
+        ours, gits = known.get(_own_ref(remote, branch)), known.get(_tracking_ref(remote, branch))
+        if not ours or not gits:
+            return Tip(branch, ours or gits)
+        if memo.get("branch") == branch:
+            # Git's ref has moved since our fetch, or it has not. That holds after a force-push too.
+            return Tip(branch, ours if gits == memo.get("tracking") else gits)
+        return Tip(branch, gits if self.repository.is_ancestor(ours, gits) else ours)
+
+    def _guess_branch(self, remote: Remote) -> str | None:
+        """Before the first sync. A wrong guess would publish a branch that nobody reviewed."""
+        tracking = self.repository.refs_under(_tracking_ref(remote, ""))
+        if tracking.get("HEAD", "").startswith("refs/"):
+            return tracking["HEAD"].removeprefix(_tracking_ref(remote, ""))
+        if len(ours := self.repository.refs_under(_own_ref(remote, ""))) == 1:
+            return next(iter(ours))
+        names = [name for name in tracking if not name.startswith(config.Config.branch_prefix)]
+        return names[0] if names in (["main"], ["master"]) else None
+
+
+def _own_ref(remote: Remote, branch: str) -> str:
+    return f"refs/gitmem/published/{remote.name}/{branch}"
+
+
+def _tracking_ref(remote: Remote, branch: str) -> str:
+    return f"refs/remotes/{remote.name}/{branch}"
