@@ -1,0 +1,116 @@
+"""`recall` and `search` for a project."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from gitmem.errors import GitmemError, UsageError
+from gitmem.recall import budget, embedding, library
+from gitmem.recall.index import Index
+from gitmem.recall.results import Recall, Recalled, qualified
+from gitmem.recall.selection import Question, Selection
+from gitmem.recall.staleness import Staleness
+from gitmem.sources.project import Project
+from gitmem.sources.shelf import PROJECT, Shelf
+from gitmem.sources.snapshot import Snapshot
+from gitmem.state import database
+from gitmem.state.usage import Usage
+
+
+def recall(
+    project: Project,
+    question: Question,
+    *,
+    characters: int = budget.DEFAULT,
+    at: str | None = None,
+    explain: bool = False,
+    count: bool = True,
+) -> Recall:
+    def answer(selection: Selection, blank: Recall) -> Recall:
+        entries, over_limit = selection.applying()
+        kept = budget.fit(entries, characters)
+        return replace(
+            blank,
+            learnings=tuple(kept),
+            omitted=over_limit + len(entries) - len(kept),
+            explanations=tuple(selection.explained(kept)) if explain else (),
+        )
+
+    shelves, warnings = project.shelves() if at is None else ([_earlier(project, at)], [])
+    try:
+        result = _ask(project, shelves, warnings, question, answer, private=at is not None)
+    except UsageError:
+        raise
+    except Exception as error:
+        # Whatever broke, an agent must still get the rules that always apply.
+        kept = budget.fit(list(_always_apply(shelves, question)), characters)
+        cause = error.message if isinstance(error, GitmemError) else type(error).__name__
+        warnings.append(f"the index failed ({cause}), so only always-apply learnings are served")
+        return replace(_blank(project, shelves, "none", warnings), learnings=tuple(kept))
+    if count and at is None:
+        Usage(project.state).record([qualified(entry) for entry in result.learnings])
+    return result
+
+
+def search(project: Project, question: Question) -> Recall:
+    def answer(selection: Selection, blank: Recall) -> Recall:
+        return replace(blank, learnings=tuple(selection.best()))
+
+    return _ask(project, *project.shelves(), question, answer)
+
+
+def _ask(
+    project: Project,
+    shelves: list[Shelf],
+    warnings: Sequence[str],
+    question: Question,
+    answer: Callable[[Selection, Recall], Recall],
+    *,
+    private: bool = False,
+) -> Recall:
+    def work(index: Index) -> Recall:
+        # With no task or no notes there is nothing to match, and no reason to load the model.
+        wanted = bool(question.task.strip() and index.size())
+        hybrid, advice = embedding.readiness(index, load=wanted)
+        staleness = Staleness(index, shelves)
+        with database.reading(index.connection):
+            selection = Selection(
+                index, question, staleness, Usage(project.state), hybrid=hybrid and wanted
+            )
+            said = [*warnings, *index.warnings(), *(advice if wanted else ())]
+            result = answer(
+                selection, _blank(project, shelves, "hybrid" if hybrid else "lexical", said)
+            )
+        staleness.save()
+        return result
+
+    return library.consult(project.state / library.FILE, shelves, work, private=private)
+
+
+def _blank(
+    project: Project, shelves: Sequence[Shelf], matcher: str, warnings: Sequence[str]
+) -> Recall:
+    published = shelves[0].commit if isinstance(shelves[0], Snapshot) else None
+    return Recall(published, project.own.last_fetch.get("at"), matcher, (), 0, tuple(warnings))
+
+
+def _earlier(project: Project, revision: str) -> Snapshot:
+    repository, published = project.repository, project.own.snapshot.commit
+    commit = repository.require(revision, "--at")
+    if published is None or not repository.is_ancestor(commit, published):
+        cause = "--at takes only an ancestor of the published commit: nothing else was reviewed"
+        raise UsageError(cause, "for example, --at origin/main~3")
+    return Snapshot.at(PROJECT, repository, commit)
+
+
+def _always_apply(shelves: Sequence[Shelf], question: Question) -> Iterator[Recalled]:
+    from gitmem.recall.indexing import served
+
+    filters = replace(question.filters, tags=())
+    for shelf in shelves:
+        with suppress(GitmemError):
+            for path in (path for paths in shelf.paths_by_id.values() for path in paths):
+                with suppress(GitmemError):
+                    learning = served(shelf, shelf.files[path])
+                    if learning.always and learning.active and filters.admits(learning):
+                        yield Recalled.of(learning, "always")

@@ -1,0 +1,89 @@
+"""`show`, `list` and `export`: published learnings by name and by field."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from gitmem.errors import UsageError
+from gitmem.model import layout
+from gitmem.model.learning import Learning
+from gitmem.recall import library
+from gitmem.recall.filters import Filters
+from gitmem.recall.index import IN, Index
+from gitmem.sources.project import Project
+from gitmem.sources.shelf import PROJECT
+
+T = TypeVar("T")
+STATUSES = ("active", "superseded", "retired", "all")
+
+
+@dataclass(frozen=True)
+class Listing:
+    learnings: tuple[Learning, ...]
+    # How many there are without `limit` and `offset`.
+    total: int
+    warnings: tuple[str, ...]
+
+
+def consult(project: Project, work: Callable[[Index], T]) -> T:
+    return library.consult(project.state / library.FILE, project.shelves()[0], work)
+
+
+def split_name(project: Project, name: str) -> tuple[str | None, str]:
+    """`SOURCE:id` in two. A colon after anything else is part of the id."""
+    source, colon, rest = name.partition(":")
+    known = colon and source in {shelf.name for shelf in project.shelves()[0]}
+    return (source, rest) if known else (None, name)
+
+
+def find(project: Project, name: str) -> Learning:
+    """By any unambiguous part of an id. A whole id of the project's wins over a source's."""
+    source, part = split_name(project, name)
+    wanted = (
+        layout.fold(part.rpartition("/")[2].removesuffix(".md")).encode(errors="replace").decode()
+    )
+
+    def work(index: Index) -> Learning:
+        rows = index.rows(
+            "SELECT doc, shelf, id, path FROM files WHERE instr(id, ?)", wanted
+        ).fetchall()
+        rows = [row for row in rows if source in (None, row[1])]
+        rows = (
+            [row for row in rows if row[3] == part]
+            or [row for row in rows if row[2] == wanted]
+            or rows
+        )
+        if all(row[2] == wanted for row in rows):
+            rows = [row for row in rows if row[1] == PROJECT] or rows
+        docs = {f"{shelf}:{folded}": doc for doc, shelf, folded, _ in rows}
+        doc = docs[
+            layout.pick(wanted, docs, "published learning", "find it with: gitmem search WORDS")
+        ]
+        return index.learnings([doc])[doc]
+
+    return consult(project, work)
+
+
+def listing(
+    project: Project,
+    filters: Filters,
+    status: str = "active",
+    limit: int | None = None,
+    offset: int = 0,
+) -> Listing:
+    if status not in STATUSES:
+        raise UsageError(f"status must be one of {', '.join(STATUSES)}")
+
+    def work(index: Index) -> Listing:
+        sieve = filters.sieve(index)
+        condition = f"status {IN} AND doc NOT {IN}"
+        values: list[object] = [STATUSES if status == "all" else [status], sieve.excluded]
+        if sieve.allowed is not None:
+            condition, values = f"{condition} AND doc {IN}", [*values, sieve.allowed]
+        (total,) = index.column(f"SELECT count(*) FROM files WHERE {condition}", *values)
+        query = f"SELECT doc FROM files WHERE {condition} ORDER BY shelf, path LIMIT ? OFFSET ?"
+        docs = index.column(query, *values, -1 if limit is None else limit, offset)
+        warnings = (*project.shelves()[1], *index.warnings())
+        return Listing(tuple(index.learnings(docs).values()), total, warnings)
+
+    return consult(project, work)

@@ -1,0 +1,136 @@
+"""A task against the index: the candidates, and how each one scored."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from gitmem.recall import model, postings, ranking, words
+from gitmem.recall.filters import Sieve
+from gitmem.recall.index import Index
+from gitmem.recall.postings import Postings, Scores
+
+if TYPE_CHECKING:
+    from gitmem.recall.matrix import Cosines
+
+# From each part of the task, by words and by meaning.
+CANDIDATES = 20
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a score is made of, for the part of the task that the note fits best."""
+
+    words: tuple[str, ...]
+    lexical: float
+    meaning: float | None
+    trigger: float | None
+
+
+@dataclass
+class _Part:
+    text: str
+    weights: dict[str, float]
+    lexical: Scores
+    candidates: set[int] = field(default_factory=set)
+    notes: "Cosines | None" = None
+    triggers: "Cosines | None" = None
+    handicap: float = 0.0
+
+    def score(self, doc: int) -> float:
+        cosine = self.notes.of(doc) if self.notes else None
+        trigger = self.triggers.of(doc) if self.triggers else None
+        closeness = None if cosine is None else ranking.similarity(cosine, trigger)
+        score = ranking.part_score(self.lexical.of(doc), closeness, self.handicap)
+        if cosine is None and trigger is not None:
+            # A note that the model cannot read may still have a trigger that it can.
+            closeness = ranking.similarity(0.0, trigger)
+            return max(score, ranking.part_score(self.lexical.of(doc), closeness, self.handicap))
+        return score
+
+
+class Matching:
+    def __init__(
+        self, index: Index, task: str, sieve: Sieve, *, hybrid: bool, most: int = 0
+    ) -> None:
+        self._most = max(most, CANDIDATES)
+        self._sieve = sieve
+        self._notes = index.size()
+        texts = ranking.split(task)
+        self.terms = words.terms(task)
+        terms = {text: words.terms(text) for text in filter(None, (texts.whole, *texts.windows))}
+        keywords = ranking.keywords(task)
+        self._lists = index.postings(
+            {*keywords, *(term for found in terms.values() for term in found)}
+        )
+        self._keywords = [self._lists.get(term, (b"", b"")) for term in keywords]
+        work = sum(self._holders(term) for found in terms.values() for term in found)
+        self._with_numpy = postings.prefers_numpy(work, self._notes)
+
+        parts = {text: self._match_words(text, found) for text, found in terms.items()}
+        self._whole = parts.get(texts.whole or "")
+        self._windows = [parts[text] for text in texts.windows]
+        if hybrid:
+            # Words are cheap and the model is not, so words choose the windows that it reads.
+            self._windows.sort(
+                key=lambda part: -max(map(part.lexical.of, part.lexical.best), default=0)
+            )
+            del self._windows[ranking.MOST_EMBEDDED_WINDOWS :]
+            self._match_meaning(index)
+
+    def ranked(self) -> list[ranking.Match]:
+        candidates = set[int]().union(*(part.candidates for part in self._parts))
+        return sorted(map(self.match, candidates), key=lambda match: (-match.score, match.note))
+
+    def match(self, doc: int) -> ranking.Match:
+        whole = self._whole.score(doc) if self._whole else None
+        score = ranking.task_score(whole, [window.score(doc) for window in self._windows])
+        has_keywords = bool(self._keywords) and all(_holds(found, doc) for found in self._keywords)
+        return ranking.Match(doc, score, has_keywords)
+
+    def evidence(self, doc: int) -> Evidence:
+        if not self._parts:
+            return Evidence((), 0.0, None, None)
+        part = max(self._parts, key=lambda part: part.score(doc))
+        shared = [
+            term for term in part.weights if term in self._lists and _holds(self._lists[term], doc)
+        ]
+        cosines = (side.of(doc) if side else None for side in (part.notes, part.triggers))
+        meaning, trigger = (None if cosine is None else round(cosine, 3) for cosine in cosines)
+        strongest = tuple(sorted(shared, key=lambda term: -part.weights[term])[:8])
+        return Evidence(strongest, round(part.lexical.of(doc), 3), meaning, trigger)
+
+    @property
+    def _parts(self) -> list[_Part]:
+        return [self._whole, *self._windows] if self._whole else self._windows
+
+    def _holders(self, term: str) -> int:
+        return len(self._lists[term][1]) if term in self._lists else 0
+
+    def _match_words(self, text: str, terms: dict[str, float]) -> _Part:
+        weights = {
+            t: weight * ranking.rarity(self._holders(t), self._notes) for t, weight in terms.items()
+        }
+        scores = postings.score(
+            weights, self._lists, self._sieve, self._most, with_numpy=self._with_numpy
+        )
+        return _Part(text, weights, scores, set(scores.best))
+
+    def _match_meaning(self, index: Index) -> None:
+        from gitmem.recall.matrix import Matrix
+
+        notes, triggers = Matrix(index, "note"), Matrix(index, "trigger")
+        for part in self._parts:
+            if not (text := words.for_model(part.text)):
+                continue
+            reading = model.load().read(text)
+            vector = reading.focused(part.weights)
+            part.notes, part.triggers = notes.cosines(vector), triggers.cosines(vector)
+            # The background is the whole store's, so that a filter does not move the bar.
+            nearest = part.notes.highest(self._most, Sieve())
+            part.handicap = ranking.handicap(list(nearest.values()), reading.magnitude)
+            if len(list(self._sieve.among(nearest))) < len(nearest):
+                nearest = part.notes.highest(self._most, self._sieve)
+            part.candidates.update(nearest, part.triggers.highest(self._most, self._sieve))
+
+
+def _holds(found: Postings, doc: int) -> bool:
+    return postings.position(found, doc) is not None

@@ -1,0 +1,87 @@
+"""What recall and search return."""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+from gitmem.model.learning import Learning
+from gitmem.sources.shelf import PROJECT, USER
+
+
+@dataclass(frozen=True)
+class Recalled:
+    id: str
+    path: str
+    summary: str
+    detail: str
+    role: str
+    tags: tuple[str, ...]
+    confidence: str
+    evidence: tuple[str, ...]
+    # "always", "path" or "matched".
+    reason: str
+    score: float
+    source: str
+    reviewed: bool
+    # Its assertions fail on the published commit.
+    stale: bool
+    truncated: bool = False
+    nudge_line: str = field(default="", metadata={"json": False})
+
+    @classmethod
+    def of(
+        cls, learning: Learning, reason: str, score: float = 0.0, *, stale: bool = False
+    ) -> Self:
+        return cls(
+            id=learning.id,
+            path=learning.path,
+            summary=learning.summary,
+            detail=learning.detail,
+            role=learning.role,
+            tags=learning.tags,
+            confidence=learning.confidence,
+            evidence=learning.evidence,
+            reason=reason,
+            score=round(score, 3),
+            source=learning.source,
+            reviewed=learning.source != USER,
+            stale=stale,
+            nudge_line=learning.nudge_line,
+        )
+
+    @property
+    def name(self) -> str:
+        """What commands accept for it."""
+        return self.id if self.source == PROJECT else f"{self.source}:{self.id}"
+
+
+@dataclass(frozen=True)
+class Explanation:
+    id: str
+    source: str
+    summary: str
+    returned: bool
+    why: str
+    score: float
+    # The stems that it shares with the task, and the parts of its score.
+    words: tuple[str, ...]
+    lexical: float
+    meaning: float | None
+    trigger: float | None
+    utility: float
+
+
+@dataclass(frozen=True)
+class Recall:
+    published: str | None
+    fetched_at: str | None
+    # "hybrid", "lexical", or "none" when only always-apply entries could be served.
+    matcher: str
+    learnings: tuple[Recalled, ...]
+    # How many more applied, and did not fit the limit or the budget.
+    omitted: int
+    warnings: tuple[str, ...]
+    explanations: tuple[Explanation, ...] = ()
+
+
+def qualified(learning: Learning | Recalled) -> str:
+    return f"{learning.source}:{learning.id}"

@@ -1,0 +1,75 @@
+"""The learnings that lie near one, for an agent and a reviewer to judge. Nothing is discarded."""
+
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from gitmem.model.learning import Learning
+from gitmem.recall import conflicts, embedding, texts, words
+from gitmem.recall.filters import Sieve
+from gitmem.recall.index import Index
+from gitmem.recall.matching import Matching
+
+# The cosine of two notes' vectors; and, without the model, the overlap of their words.
+NEAR_IN_MEANING = 0.6
+NEAR_IN_WORDS = 0.5
+MOST = 5
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    id: str
+    summary: str
+    # "similar" or "conflict".
+    relation: str
+    # "published", or "proposed" and so unreviewed.
+    state: str
+    source: str
+    score: float
+    learning: Learning = field(metadata={"json": False})
+
+
+def neighbours(
+    index: Index, learning: Learning, *, state: str = "published", dense: bool = True
+) -> list[Neighbour]:
+    if not index.size():
+        return []
+    opening = f"{learning.summary} {learning.detail}"[:200]
+    docs = [match.note for match in Matching(index, opening, Sieve(), hybrid=False).ranked()]
+    cosines = _cosines(index, learning) if dense and embedding.readiness(index)[0] else {}
+    found = []
+    for doc, other in index.learnings({*docs, *cosines}).items():
+        cosine, shared = cosines.get(doc, 0.0), shared_words(learning, other)
+        if other.path != learning.path and (cosine >= NEAR_IN_MEANING or shared >= NEAR_IN_WORDS):
+            found.append(neighbour(learning, other, max(cosine, shared), state))
+    return closest(found)
+
+
+def neighbour(
+    learning: Learning, other: Learning, score: float, state: str = "published"
+) -> Neighbour:
+    relation = "conflict" if conflicts.likely(learning, other) else "similar"
+    return Neighbour(other.id, other.summary, relation, state, other.source, round(score, 2), other)
+
+
+def closest(found: list[Neighbour]) -> list[Neighbour]:
+    return sorted(found, key=lambda it: (it.relation != "conflict", -it.score, it.id))[:MOST]
+
+
+def shared_words(one: Learning, other: Learning) -> float:
+    titles = conflicts.overlap(*(set(words.terms(it.summary)) for it in (one, other)))
+    whole = conflicts.overlap(
+        *(set(words.terms(f"{it.summary}\n{it.detail}")) for it in (one, other))
+    )
+    # Short titles share half their words by chance. It takes more from them alone.
+    return max(whole, (titles + whole) / 2 + 0.05, titles - 0.15)
+
+
+def _cosines(index: Index, learning: Learning) -> dict[int, float]:
+    from gitmem.recall.encoder import restored
+    from gitmem.recall.matrix import Matrix
+
+    if not (text := texts.of_note(learning)):
+        return {}
+    with closing(embedding.Cache()) as cache:
+        vector = restored(cache.vector(text))[0]
+    return Matrix(index, "note").cosines(vector).highest(2 * MOST, Sieve())
