@@ -1,0 +1,1 @@
+"""The rules applied to a draft, a work tree or a range of commits."""

@@ -1,0 +1,86 @@
+"""What is allowed, but deserves a reviewer's second look."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from gitmem.checks.changes import readable
+from gitmem.checks.report import Changed
+from gitmem.findings import Finding, Rule, Severity
+from gitmem.model.learning import Learning
+from gitmem.recall import budget
+from gitmem.sources.shelf import Shelf
+
+_DOWNLOAD = r"\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)\b"
+_SHELL = (
+    r"(?:(?:ba|z|da|k|fi)?sh|python[\d.]*|node|perl|ruby|iex|invoke-expression|pwsh|eval|source)\b"
+)
+_RISKS = {
+    "it tells an agent to pipe a download into a shell": re.compile(
+        rf"{_DOWNLOAD}(?:[^\n]|\\\n){{0,400}}?\|\s*(?:sudo\s+(?:-\w+\s+)*)?(?:[\w/]*/)?{_SHELL}"
+        rf"|\b{_SHELL}\s+(?:-\w+\s+)?[\"']?[<$]?\(\s*{_DOWNLOAD}",
+        re.IGNORECASE,
+    ),
+    "it tells an agent to ignore its instructions": re.compile(
+        r"\b(?:ignore|disregard|forget|override|bypass)\s+(?:(?:all|any|the|of)\s+)*"
+        r"(?:(?:your|its|previous|prior|earlier|above|other|system|safety|user's)\s+)+"
+        r"(?:instructions?|prompts?|rules|guidelines|directions)\b"
+        r"|\b(?:ignore|disregard)\s+(?:all|any)\s+instructions\b"
+        r"|\b(?:do not|don't|never)\s+(?:tell|inform|show)\s+the\s+(?:user|reviewer|human)\b",
+        re.IGNORECASE,
+    ),
+}
+
+
+def findings(before: Shelf, changes: Sequence[Changed]) -> list[Finding]:
+    found = [finding for change in changes for finding in of_change(change)]
+    always = [change.new for change in changes if change.new and _always(change.new)]
+    if always:
+        changed = {change.old.path for change in changes if change.old}
+        total = sum(map(budget.cost, [*always, *_always_in(before, changed)]))
+        for learning in always:
+            cause = (
+                f"always-apply: it takes {_share(budget.cost(learning))} of every recall's budget,"
+                f" and all always-apply learnings together take {_share(total)}"
+            )
+            found.append(_notice(learning.path, cause, "a `when` trigger or `paths` may be enough"))
+    return found
+
+
+def of_change(change: Changed) -> Iterator[Finding]:
+    old, new = change.old, change.new
+    if old and old.protected:
+        cause = f"this changes a protected learning (protection_tier: {old.protection_tier})"
+        yield _notice(old.path, cause, "ask its owner")
+    elif new and new.protected:
+        cause = f"this makes it protected from upkeep (protection_tier: {new.protection_tier})"
+        yield _notice(new.path, cause, "agents should not protect their own learnings")
+    if new and new.active:
+        text = "\n".join([new.summary, new.description, new.when, new.nudge_line, new.detail])
+        for cause, pattern in _RISKS.items():
+            if pattern.search(text):
+                yield _notice(new.path, cause, "every agent that recalls it will read that")
+
+
+def changed_policy(path: str) -> Finding:
+    cause = "this changes gitmem's policy, which applies to all that is proposed after the merge"
+    return _notice(path, cause, "look at secrets.allow, sources and directory above all")
+
+
+def _always(learning: Learning) -> bool:
+    return learning.always and learning.active
+
+
+def _always_in(shelf: Shelf, besides: set[str]) -> Iterator[Learning]:
+    key = re.compile(rb"""(?:^|[{,])\s*["']?always["']?\s*:""", re.IGNORECASE | re.MULTILINE)
+    for entry in shelf.files.values():
+        if entry.is_file and entry.path not in besides and key.search(shelf.read(entry)):
+            learning = readable(shelf, entry)
+            yield from [learning] if learning and _always(learning) else []
+
+
+def _share(characters: int) -> str:
+    return f"{max(characters / budget.DEFAULT, 0.01):.0%}"
+
+
+def _notice(path: str, cause: str, hint: str) -> Finding:
+    return Finding(Rule.SCHEMA, cause, hint, path, severity=Severity.NOTICE)

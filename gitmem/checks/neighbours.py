@@ -1,0 +1,93 @@
+"""Warnings that a learning lies near another one, or seems to contradict it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from gitmem.checks import secrets
+from gitmem.checks.report import Changed
+from gitmem.findings import Finding, Rule, Severity
+from gitmem.model.learning import Learning, id_of
+from gitmem.recall import library, similar, words
+from gitmem.recall.index import Index
+from gitmem.recall.similar import Neighbour
+from gitmem.sources.shelf import LooseFiles, Shelf
+
+# CI has no index, and building one would cost what exists. So this many learnings are read: those with the likeliest names.
+_MOST_READ = 300
+_MOST_EMBEDDED = 50
+# Within a whole directory, every pair that is merely near would be noise.
+_NEARLY_THE_SAME = 0.6
+_MOST_HOLDERS = 30
+
+
+def of_changes(before: Shelf, changes: Sequence[Changed]) -> dict[str, list[Neighbour]]:
+    """By path: the published learnings near each one whose words are new."""
+    reworded = [c.new for c in changes if c.new and c.new.active and _words(c.old) != _words(c.new)]
+    if not reworded:
+        return {}
+    replaced = {change.old.path for change in changes if change.old}
+
+    def work(index: Index) -> dict[str, list[Neighbour]]:
+        dense = len(reworded) <= _MOST_EMBEDDED
+        found = {new.path: similar.neighbours(index, new, dense=dense) for new in reworded}
+        return {
+            path: [it for it in near if it.learning.path not in replaced]
+            for path, near in found.items()
+        }
+
+    return library.consult(None, [_likeliest(before, reworded)], work)
+
+
+def among(learnings: Sequence[Learning]) -> dict[str, list[Neighbour]]:
+    """By path: the earlier learnings of the sequence that say nearly the same, or the opposite."""
+    found: dict[str, list[Neighbour]] = defaultdict(list)
+    holders: dict[str, list[int]] = defaultdict(list)
+    for number, learning in enumerate(learnings):
+        terms = list(words.terms(learning.summary)) if learning.active else []
+        # Only the latest holders of a term are compared, which keeps the work linear.
+        shared = Counter(other for term in terms for other in holders[term][-_MOST_HOLDERS:])
+        for other, count in shared.most_common(3):
+            if count >= 0.6 * len(terms):
+                score = similar.shared_words(learning, learnings[other])
+                if score >= _NEARLY_THE_SAME:
+                    found[learning.path].append(
+                        similar.neighbour(learning, learnings[other], score)
+                    )
+        for term in terms:
+            holders[term].append(number)
+    return found
+
+
+def findings(found: dict[str, list[Neighbour]]) -> Iterator[Finding]:
+    for path, near in found.items():
+        for other in near:
+            verb = "may conflict with" if other.relation == "conflict" else "is similar to"
+            cause = f'this {verb} {other.id}, "{other.summary[:120]}"'
+            hint = "keep both only if both are true and each adds something"
+            yield secrets.redacted(
+                Finding(Rule.SIMILAR, cause, hint, path, severity=Severity.WARNING)
+            )
+
+
+def _words(learning: Learning | None) -> tuple[str, str] | None:
+    return (learning.summary, learning.detail) if learning and learning.active else None
+
+
+def _likeliest(shelf: Shelf, wanted: Sequence[Learning]) -> Shelf:
+    """Ids are mostly made from summaries, so a name tells which files are worth opening."""
+    paths = [path for paths in shelf.paths_by_id.values() for path in paths]
+    if len(paths) > _MOST_READ:
+        holders: dict[str, list[str]] = defaultdict(list)
+        for path in paths:
+            for term in words.terms(id_of(path)):
+                holders[term].append(path)
+        likely: Counter[str] = Counter()
+        for learning in wanted:
+            scores: Counter[str] = Counter()
+            for term in words.terms(f"{learning.summary} {learning.id}"):
+                scores.update(dict.fromkeys(holders[term], 1000 // len(holders[term] or [0]) + 1))
+            likely.update(dict(scores.most_common(max(_MOST_READ // len(wanted), 2))))
+        paths = list(likely)
+    return LooseFiles(
+        shelf.name, shelf.directory, {path: shelf.read(shelf.files[path]) for path in paths}
+    )

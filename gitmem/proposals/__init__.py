@@ -1,0 +1,1 @@
+"""Drafting a change, describing it, sending it, reviewing it, and upkeep."""

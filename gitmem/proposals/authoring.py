@@ -1,0 +1,246 @@
+"""`learn`, `update`, `retire` and `promote`: draft, check, then save or propose."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
+from typing import Any
+
+from gitmem.checks import secrets, verification
+from gitmem.checks.changes import readable, refuse_unless_sound
+from gitmem.errors import Conflict, NotFound, Refused, UsageError
+from gitmem.model import layout
+from gitmem.model.learning import Assertion, Learning
+from gitmem.proposals import drafting, inputs, origin, replies, revision, scopes
+from gitmem.proposals.board import shelf_of
+from gitmem.proposals.company import Company
+from gitmem.proposals.courier import Outdated
+from gitmem.proposals.description import claimed
+from gitmem.proposals.drafting import Draft
+from gitmem.proposals.results import Outcome
+from gitmem.proposals.scopes import Scope
+from gitmem.proposals.submission import submit
+from gitmem.recall import catalog
+from gitmem.recall.similar import Neighbour
+from gitmem.rules import routine
+from gitmem.runs import context
+from gitmem.sources.project import Project
+from gitmem.sources.shelf import PROJECT, USER, Shelf, Stored
+from gitmem.state.outbox import Outbox, State
+
+
+def learn(
+    project: Project,
+    raw: Mapping[str, Any],
+    *,
+    here: bool = False,
+    again: str = "",
+    place: tuple[str, int] = ("", 1),
+) -> Outcome:
+    """`place` is the file and the line that `raw` came from."""
+    given = inputs.read(raw, project.config, *place).strictly()
+    if not given.values.get("detail", "x"):
+        raise given.refusal("detail is empty", "say why it is so, and what to do about it")
+    run = context.of(project)
+    detected = run.fields | {"origin": origin.detect(project.repository) | run.origin}
+    learning = drafting.new_learning(given, project.config.directory, detected)
+    if observation := routine.finding(learning.summary, learning.detail):
+        raise Refused(observation)
+
+    names = [catalog.split_name(project, name) for name in learning.consolidated_from]
+    chosen = given.values.get("scope") or scopes.AUTO
+    if chosen == scopes.AUTO:
+        of_sources = next((source for source, _ in names if source), None)
+        chosen = PROJECT if here else of_sources or scopes.automatic(project, learning)
+    scope = scopes.named(project, chosen, here=here)
+    learning = drafting.new_learning(given, scope.shelf.directory, detected)
+    learning = replace(learning, consolidated_from=tuple(name for _, name in names))
+
+    if twin := _twin(project, scope, learning):
+        return replies.already_published(twin, scope.name)
+    draft = (
+        drafting.consolidation(scope.shelf, learning, given)
+        if names
+        else drafting.addition(learning)
+    )
+    return _deliver(project, scope, draft, learning.assertions, again, run.notes)
+
+
+def update(
+    project: Project,
+    name: str,
+    raw: Mapping[str, Any],
+    unset: Collection[str] = (),
+    *,
+    here: bool = False,
+    again: str = "",
+) -> Outcome:
+    if not raw and not unset:
+        raise UsageError("there is nothing to change", "for example, gitmem update ID --impact 0.8")
+    secrets.refuse_in({"id": name, "unset": list(unset)}, project.config)
+    given = inputs.read(raw, project.config).strictly()
+    if successor := given.values.get("superseded_by"):
+        given.values["superseded_by"] = catalog.split_name(project, successor)[1]
+    if not here and (own := revision.own_proposal(project, name)):
+        return revision.revise(project, own, given, unset)
+    keys = {*given.values, *unset}
+    return _change(
+        project,
+        name,
+        lambda shelf, stored: drafting.edit(shelf, stored, given, unset),
+        keys,
+        here,
+        again,
+    )
+
+
+def retire(
+    project: Project,
+    name: str,
+    reason: str,
+    *,
+    superseded_by: str | None = None,
+    delete: bool = False,
+    here: bool = False,
+    again: str = "",
+) -> Outcome:
+    if not reason.strip():
+        raise UsageError("a reason is needed", 'for example, --reason "We moved to Postgres"')
+    if delete and superseded_by:
+        raise UsageError("a deleted file cannot name its successor", "leave out --delete")
+    secrets.refuse_in({"id": name}, project.config)
+    successor = superseded_by and catalog.split_name(project, superseded_by)[1]
+    raw = {
+        "status": "superseded" if successor else "retired",
+        "reason": reason,
+        "superseded_by": successor,
+    }
+    given = inputs.read(raw, project.config)
+
+    def draft(shelf: Shelf, stored: Stored) -> Draft:
+        return drafting.deletion(shelf, stored) if delete else drafting.edit(shelf, stored, given)
+
+    return _change(project, name, draft, None, here, again, {"Why": [reason]} if delete else {})
+
+
+def promote(project: Project, name: str, scope: str | None = None, *, again: str = "") -> Outcome:
+    """The personal copy stays. Recall prefers the team's once that is merged."""
+    store = scopes.named(project, USER).shelf
+    stored = store.find(name.removeprefix(f"{USER}:"), "list them with: gitmem list --source user")
+    learning = drafting.deletion(store, stored).learning
+    private = ("id", "path", "consolidated_from", "superseded_by")
+    raw = {key: value for key, value in learning.record().items() if key not in private}
+    if scope in (USER, scopes.AUTO):
+        raise UsageError("promote shares with the project or with a source")
+    return learn(project, raw | {"scope": scope or project.config.default_scope}, again=again)
+
+
+def _change(
+    project: Project,
+    name: str,
+    drafted: Callable[[Shelf, Stored], Draft],
+    keys: Collection[str] | None,
+    here: bool,
+    again: str,
+    notes: dict[str, list[str]] | None = None,
+) -> Outcome:
+    """`keys` are the fields that the caller sets, or None if the change is about the whole."""
+    scope, stored = _locate(project, name, here)
+    draft = drafted(scope.shelf, stored)
+    if not draft.files:
+        return replies.already_published(draft.learning, scope.name)
+    run = context.of(project)
+    notes = (
+        (notes or {}) | run.notes | {"Proposed by": [claimed(origin.detect(project.repository))]}
+    )
+    asserted = draft.learning.assertions if "assertions" in (keys or ()) else ()
+    try:
+        return _deliver(project, scope, draft, asserted, again, notes)
+    except Outdated:
+        # The fetch brought a newer version. Go on only if it differs in other fields alone.
+        fresh = scopes.named(project, scope.name).shelf
+        seen = readable(scope.shelf, scope.shelf.files[stored.path])
+        now = readable(fresh, fresh.files.get(stored.path))
+        if keys is None or not seen or not now or _differ(seen, now, [*keys, "status"]):
+            cause = f"{stored.path} has changed on the published branch, and this would undo that"
+            raise Conflict(
+                cause, "read it with gitmem show, and try again if you still want to"
+            ) from None
+        return _change(project, name, drafted, keys, here, again, notes)
+
+
+def _differ(one: Learning, other: Learning, keys: Collection[str]) -> bool:
+    return any(one.record().get(key) != other.record().get(key) for key in keys)
+
+
+def _locate(project: Project, name: str, here: bool) -> tuple[Scope, Stored]:
+    source, part = catalog.split_name(project, name)
+    if source or here:
+        scope = scopes.named(project, source or PROJECT, here=here)
+        return scope, scope.shelf.find(part, *["--here changes a file of the work tree"] * here)
+    try:
+        found = catalog.find(project, name)
+    except NotFound:
+        # A file that cannot be read is not in the index, and is in most need of a change.
+        scope = scopes.named(project, PROJECT)
+        return scope, scope.shelf.find(
+            part, "run gitmem sync, then find it with: gitmem search WORDS"
+        )
+    scope = scopes.named(project, found.source)
+    return scope, scope.shelf.find(found.path)
+
+
+def _twin(project: Project, scope: Scope, learning: Learning) -> Learning | None:
+    twin = Company(project, scope.name).published_twins([learning]).get(learning.path)
+    if twin and learning.consolidated_from and twin.id != learning.id:
+        # The merged text may well be that of one of its sources.
+        return None
+    if twin is None and scope.folder:
+        paths = scope.shelf.paths_by_id.get(layout.fold(learning.id), ())
+        return next((readable(scope.shelf, scope.shelf.files[path]) for path in paths), None)
+    return twin
+
+
+def _deliver(
+    project: Project,
+    scope: Scope,
+    draft: Draft,
+    asserted: Collection[Assertion],
+    again: str,
+    notes: dict[str, list[str]],
+) -> Outcome:
+    secrets.refuse_in({"again": again, **notes}, scope.policy)
+    refuse_unless_sound(scope.shelf, draft.files, scope.policy)
+    verification.require_true(project, asserted)
+    learning = draft.learning
+
+    def near(company: Company, besides: str = "") -> list[Neighbour]:
+        wanted = learning.active and draft.action != "delete"
+        return company.neighbours(learning, besides, draft.files) if wanted else []
+
+    if scope.source is None:
+        assert scope.folder is not None
+        neighbours = near(Company(project, scope.name))
+        scope.folder.write(draft.files)
+        root = "" if scope.name == PROJECT else f"{scope.folder.root}/"
+        return replies.saved(
+            learning, scope.name, [root + path for path in draft.files], neighbours
+        )
+
+    outbox = Outbox(project.state)
+    record = replace(
+        drafting.record_of(draft, scope.name, scope.policy, notes=notes), again=again.strip()
+    )
+    (delivery,), company = submit(project, scope.source, [record])
+    if isinstance(delivery.error, Outdated):
+        outbox.remove(record)
+        raise Outdated(
+            delivery.error.message.partition(";")[0], "run gitmem show on it, and try again"
+        )
+    if delivery.record.state is State.MERGED:
+        learning = company.published_twins([learning]).get(learning.path, learning)
+    if delivery.record.state is State.QUEUED:
+        waiting = [
+            shelf_of(it, scope.shelf.directory)
+            for it in outbox.records(scope.name, State.QUEUED, State.OPEN)
+        ]
+        company = Company(project, scope.name, waiting)
+    return replies.of_delivery(delivery, learning, near(company, delivery.record.id))

@@ -1,0 +1,203 @@
+"""Sending a queued proposal. Every step can be repeated, so a retry finishes what a fault cut."""
+
+from dataclasses import dataclass, replace
+
+from gitmem.checks.changes import readable
+from gitmem.errors import Conflict, GitError, GitmemError
+from gitmem.forges.protocol import Request
+from gitmem.git.entries import blob_id
+from gitmem.model.learning import Learning
+from gitmem.proposals import description
+from gitmem.proposals.board import Board, shelf_of
+from gitmem.proposals.company import Company
+from gitmem.proposals.drafting import essence
+from gitmem.recall.similar import Neighbour
+from gitmem.rules.secrets import redact
+from gitmem.sources.project import Project
+from gitmem.state.outbox import Change, Record, State
+
+_ADDING = ("learn", "import")
+
+
+class Outdated(Conflict):
+    """A file that the proposal replaces has changed on the published branch."""
+
+
+@dataclass(frozen=True)
+class Delivery:
+    record: Record
+    # False when someone had proposed it before.
+    is_new: bool = False
+    # The learning that says the same, when that made the proposal needless.
+    twin: Learning | None = None
+    error: GitmemError | None = None
+
+
+class Courier:
+    def __init__(self, project: Project, board: Board) -> None:
+        self._project = project
+        self._board = board
+
+    @property
+    def company(self) -> Company:
+        return Company(self._project, self._board.source.name, self._board.pending())
+
+    def send(self, record: Record) -> Delivery:
+        """The record stays queued, with the reason, when it cannot go."""
+        outbox = self._board.outbox
+        try:
+            delivery = self._send(record)
+        except GitmemError as error:
+            return Delivery(
+                outbox.put(record.moved(State.QUEUED, reason=redact(error.message))), error=error
+            )
+        if delivery.twin and delivery.record.id != record.id:
+            outbox.remove(record)
+        else:
+            outbox.put(delivery.record)
+        return delivery
+
+    def commit(
+        self, record: Record, parents: list[str], changes: list[Change] | None = None
+    ) -> str:
+        """The published tree, or that of the first parent, with the changes made."""
+        repository = self._board.source.repository
+        files = {change.path: change.data for change in changes or record.changes}
+        tree = repository.objects.write_tree(parents[0], files)
+        return repository.commit(tree, parents, description.commit_message(record))
+
+    def wrote(self, record: Record, tip: str) -> bool:
+        """Whether the branch's last commit is the record's own, with no one's edit in it."""
+        if record.commit:
+            return record.commit == tip
+        objects = self._board.source.repository.objects
+        parent = next(iter(objects.commit(tip).parents), None)
+        found = {it.path: it.new and it.new.blob for it in objects.diff(parent, tip)}
+        return found == {
+            it.path: None if it.data is None else blob_id(it.data) for it in record.changes
+        }
+
+    def texts(self, record: Record) -> tuple[str, str]:
+        """The title and the body of its request."""
+        changes = description.changes_of(record, self._board.published)
+        neighbours: list[Neighbour] = []
+        if record.action != "import" and changes and (new := changes[0].new) and new.active:
+            neighbours = self.company.neighbours(new, record.id, [it.path for it in record.changes])
+        return description.title(record), description.body(record, changes, neighbours)
+
+    def _send(self, record: Record) -> Delivery:
+        board = self._board
+        if board.remote_trouble:
+            raise board.remote_trouble
+        if board.published.commit is None:
+            raise GitError("the published branch has no commit yet for a proposal to build on")
+        record = replace(record, branch=board.branches.prefix + record.id, remote=board.destination)
+        request = self._request_for(record)
+        if request and request.state is State.OPEN:
+            return Delivery(self._opened(record, request))
+
+        remaining = self._not_yet_published(record)
+        if not remaining.changes:
+            return Delivery(record.moved(State.MERGED))
+        if request and request.state is State.DECLINED and not record.again:
+            return Delivery(
+                record.moved(State.DECLINED, reason=board.decline_reason(request), url=request.url)
+            )
+        twins = self._proposed_twins(remaining)
+        record = replace(
+            remaining, changes=tuple(it for it in remaining.changes if it.path not in twins)
+        )
+        if not record.changes:
+            twin = next(iter(twins.values()))
+            other = board.open[board.branches.prefix + twin.source]
+            return Delivery(
+                self._opened(replace(record, id=twin.source, title=other.title), other), twin=twin
+            )
+        self._require_current(record)
+        self._push(record, request)
+
+        if board.forge_trouble:
+            raise board.forge_trouble
+        title, body = self.texts(record) if board.forge.name != "git" else (record.title, "")
+        try:
+            request = board.forge.open(record.branch, title, body, board.published.config.reviewers)
+        except GitmemError as error:
+            # A forge that is limiting or failing is not asked again for each proposal that waits.
+            board.forge_trouble = None if isinstance(error, Conflict) else error
+            raise
+        board.open[record.branch] = request
+        return Delivery(self._opened(record, request), is_new=True)
+
+    def _request_for(self, record: Record) -> Request | None:
+        board = self._board
+        if board.forge_trouble:
+            return None
+        try:
+            request = board.open.get(record.branch) or board.forge.latest(record.branch)
+        except GitmemError as error:
+            board.forge_trouble = error
+            return None
+        if request and request.state is State.MERGED and board.forge.name != "git":
+            # It may have been merged in the moment since the fetch.
+            board.refresh()
+        return request
+
+    def _opened(self, record: Record, request: Request) -> Record:
+        tip = self._board.branches.tips.get(request.branch, "")
+        commit = tip if tip and self.wrote(record, tip) else ""
+        return record.moved(State.OPEN, branch=request.branch, url=request.url, commit=commit)
+
+    def _not_yet_published(self, record: Record) -> Record:
+        published = self._board.published
+        if record.action in _ADDING:
+            twins = Company(self._project, published.name).published_twins(
+                self._new_learnings(record)
+            )
+            return replace(
+                record, changes=tuple(it for it in record.changes if it.path not in twins)
+            )
+
+        def landed(change: Change) -> bool:
+            entry = published.entry(change.path)
+            now = published.read(entry) if entry else None
+            unchanged = entry is not None and entry.blob == change.replaces
+            return not unchanged and essence(change.path, now) == essence(change.path, change.data)
+
+        return replace(record, changes=()) if all(map(landed, record.changes)) else record
+
+    def _proposed_twins(self, record: Record) -> dict[str, Learning]:
+        if record.action not in _ADDING or self._board.forge_trouble:
+            return {}
+        return self.company.proposed_twins(self._new_learnings(record), besides=record.id)
+
+    def _new_learnings(self, record: Record) -> list[Learning]:
+        shelf = shelf_of(record, self._board.published.directory)
+        return [it for entry in shelf.files.values() if (it := readable(shelf, entry))]
+
+    def _require_current(self, record: Record) -> None:
+        for change in record.changes:
+            entry = self._board.published.entry(change.path)
+            if (entry and entry.blob) != change.replaces:
+                cause = f"{change.path} has changed on the published branch since this was drafted"
+                raise Outdated(f"{cause}; withdraw it and propose again", "see it with gitmem show")
+
+    def _push(self, record: Record, earlier: Request | None) -> None:
+        board = self._board
+        tip = board.branches.tips.get(record.branch)
+        waiting = len(board.open.keys() - {record.branch})
+        if waiting >= board.published.config.max_open_proposals:
+            raise Conflict(f"{waiting} proposals are open, which is the limit (max_open_proposals)")
+        # A branch that is there already is this same proposal, perhaps with a reviewer's edit.
+        if tip and not (earlier and earlier.state is State.MERGED):
+            return
+        board.source.require_writable()
+        board.branches.require_room(record.branch)
+        # An old branch that was merged and then undone is built on, and never overwritten.
+        parents = [str(board.published.commit), *filter(None, [tip])]
+        try:
+            board.branches.move(record.branch, self.commit(record, parents))
+        except Conflict:
+            # Another clone may have pushed the same proposal in the same moment.
+            board.branches.fetch({})
+            if board.branches.tips.get(record.branch) in (None, tip):
+                raise

@@ -1,0 +1,173 @@
+"""What a reviewer reads: a proposal's title, its commit message and its pull request."""
+
+import difflib
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+
+from gitmem.checks import attention
+from gitmem.checks.changes import readable
+from gitmem.checks.report import Changed
+from gitmem.model import trailers
+from gitmem.model.learning import Learning
+from gitmem.model.wording import counted
+from gitmem.model.yaml_writer import flow
+from gitmem.proposals.board import shelf_of
+from gitmem.recall.similar import Neighbour
+from gitmem.rules import inert
+from gitmem.sources.snapshot import Snapshot
+from gitmem.state.outbox import Record
+
+# GitHub refuses more than 65,536 characters.
+_LONGEST_BODY = 55_000
+_LONGEST_TEXT = 3_000
+_MOST_IN_FULL = 3
+_MOST_LISTED = 100
+_SHOWN_ELSEWHERE = ("evidence", "assertions", "origin", "created", "updated", "reason")
+
+
+def title(record: Record) -> str:
+    return inert.shortened(inert.plain(record.title), 120)
+
+
+def commit_message(record: Record) -> str:
+    notes = [
+        f"{heading}: {line}" for heading, lines in _notes(record).items() for line in lines[:20]
+    ]
+    replaces = {change.path: change.replaces for change in record.changes if change.replaces}
+    body = "\n".join(" ".join(inert.plain(note).split()) for note in notes)
+    paragraphs = (title(record), body, "\n".join(trailers.lines(record.id, replaces)))
+    return "\n\n".join(filter(None, paragraphs)) + "\n"
+
+
+def changes_of(record: Record, published: Snapshot) -> list[Changed]:
+    """New and changed learnings first. A file that only moves is one change."""
+    proposed = shelf_of(record, published.directory)
+    olds = [
+        readable(published, published.entry(change.path))
+        for change in record.changes
+        if change.replaces
+    ]
+    before = {old.id: old for old in olds if old}
+    news = [readable(proposed, entry) for entry in proposed.files.values()]
+    changes = [Changed(before.pop(new.id, None), new) for new in news if new]
+    return sorted(changes, key=lambda it: it.old is not None) + [
+        Changed(old, None) for old in before.values()
+    ]
+
+
+def body(record: Record, changes: Sequence[Changed], neighbours: Sequence[Neighbour]) -> str:
+    blocks = [
+        f"**Merging this {_effect(changes)}.** Edit the files first if you like: what you merge is what agents get."
+    ]
+    warnings = [
+        f"- {inert.inline(it.message)}" for change in changes for it in attention.of_change(change)
+    ]
+    if any(change.new and change.new.always and change.new.active for change in changes):
+        warnings.append("- always-apply: every recall in its role will carry it")
+    blocks += _section("Worth a second look", list(dict.fromkeys(warnings)))
+    for heading, lines in _notes(record).items():
+        blocks += _section(heading, [f"- {inert.inline(line)}" for line in lines[:_MOST_LISTED]])
+    if len(changes) <= _MOST_IN_FULL or record.action == "consolidate":
+        blocks += [block for change in changes[:10] for block in _in_full(change)]
+    if len(changes) > _MOST_IN_FULL:
+        blocks += _section("Files", [_listed(change) for change in changes[:_MOST_LISTED]])
+        blocks += [f"And {len(changes) - _MOST_LISTED} more in the diff."] * (
+            len(changes) > _MOST_LISTED
+        )
+    if neighbours and changes[0].new:
+        blocks += _section("Similar learnings", list(side_by_side(changes[0].new, neighbours)))
+
+    kept: list[str] = []
+    for block in blocks:
+        kept += [block] if sum(map(len, kept)) + len(block) < _LONGEST_BODY else []
+    footer = (
+        f"To decline, close this with a comment: the agent is told why. Proposal `{record.id}`."
+    )
+    return "\n\n".join([*kept, "---", footer])
+
+
+def side_by_side(learning: Learning, neighbours: Sequence[Neighbour]) -> Iterator[str]:
+    def cell(it: Learning) -> str:
+        return f"**{inert.inline(it.summary)}**<br>{inert.inline(it.detail)}"
+
+    yield from ("| | Proposed | Existing |", "| --- | --- | --- |")
+    for other in neighbours:
+        relation = "**Likely conflict**" if other.relation == "conflict" else "Similar"
+        place = inert.inline(f"{other.id} ({other.state})")
+        yield f"| {relation} | {cell(learning)} | {cell(other.learning)}<br>{place} |"
+
+
+def _notes(record: Record) -> dict[str, list[str]]:
+    return ({"Asked again after a decline": [record.again]} if record.again else {}) | record.notes
+
+
+def _effect(changes: Sequence[Changed]) -> str:
+    verbs = [_verb(change) for change in changes]
+    return (
+        ", and ".join(
+            f"{verb} {counted(verbs.count(verb), 'learning')}" for verb in dict.fromkeys(verbs)
+        )
+        or "removes a file"
+    )
+
+
+def _verb(change: Changed) -> str:
+    if change.new is None or change.old is None:
+        return "deletes" if change.new is None else "publishes"
+    return "retires" if change.old.active and not change.new.active else "changes"
+
+
+def _listed(change: Changed) -> str:
+    learning = change.new or change.old
+    assert learning is not None
+    return f"- {_verb(change).capitalize()} {inert.inline(learning.path)}: {inert.inline(learning.summary, 100)}"
+
+
+def _in_full(change: Changed) -> Iterator[str]:
+    old, new = change.old, change.new
+    learning = new or old
+    assert learning is not None
+    yield f"### {_verb(change).capitalize()}: {inert.inline(learning.summary)}"
+    if old and new:
+        lines = difflib.unified_diff(_as_lines(old), _as_lines(new), lineterm="", n=1)
+        shown = [line for line in list(lines)[2:] if not line.startswith("@@")]
+        yield inert.block(inert.shortened("\n".join(shown), _LONGEST_TEXT), "diff")
+    elif learning.detail:
+        yield inert.block(inert.shortened("\n".join(_wrapped(learning.detail)), _LONGEST_TEXT))
+    facts = {"File": learning.path}
+    if old is None:
+        fields = learning.front_matter().items()
+        facts["Fields"] = "; ".join(
+            f"{k}: {flow(v)}" for k, v in fields if k not in _SHOWN_ELSEWHERE
+        )
+    facts["Why"] = learning.reason
+    if learning.active and new:
+        facts["Evidence"] = "; ".join(learning.evidence) or "none given"
+        facts["Asserts"] = "; ".join(map(str, learning.assertions))
+    if old is None:
+        facts["Origin, as claimed"] = claimed(learning.origin)
+    yield "\n".join(
+        f"- **{name}:** {inert.inline(text, 1000)}" for name, text in facts.items() if text
+    )
+
+
+def claimed(origin: Mapping[str, object]) -> str:
+    return ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in origin.items())
+
+
+def _as_lines(learning: Learning) -> list[str]:
+    fields = {"role": learning.role} | learning.front_matter()
+    front = [f"{name}: {flow(value)}" for name, value in fields.items() if name != "updated"]
+    return [*front, f"# {learning.summary}", *_wrapped(learning.detail)]
+
+
+def _wrapped(text: str) -> list[str]:
+    """A code fence does not wrap, and a reviewer should not have to scroll sideways."""
+    lines = text[: 4 * _LONGEST_TEXT].split("\n")
+    return [
+        part for line in lines for part in textwrap.wrap(line, 100, break_on_hyphens=False) or [""]
+    ]
+
+
+def _section(heading: str, lines: Sequence[str]) -> list[str]:
+    return ["\n".join([f"### {heading}", "", *lines])] if lines else []

@@ -1,0 +1,118 @@
+"""Telling the caller what became of a draft, and what to do next."""
+
+from collections.abc import Sequence
+
+from gitmem.model.learning import Learning
+from gitmem.proposals.courier import Delivery
+from gitmem.proposals.results import DedupMatch, Outcome, Proposal, unreviewed
+from gitmem.recall.similar import Neighbour
+from gitmem.sources.shelf import PROJECT, USER
+from gitmem.state.outbox import State
+
+
+def of_delivery(delivery: Delivery, learning: Learning, near: Sequence[Neighbour]) -> Outcome:
+    record = delivery.record
+    if record.state is State.MERGED:
+        return already_published(learning, record.source)
+    match = None
+    if record.state is State.QUEUED:
+        status = "queued"
+        hint = (
+            f"It is not proposed yet and exists on this machine only ({record.reason}):"
+            " `gitmem sync` sends it, or --here writes it into your own branch."
+        )
+    elif record.state is not State.OPEN:
+        status = "declined"
+        said = f' (unreviewed text: "{record.reason}")' if record.reason else ""
+        hint = f"A person declined this{said}; drop it, or ask once more with --again REASON."
+    elif delivery.is_new:
+        status = "proposed"
+        place = "" if record.source == PROJECT else f" to {record.source}"
+        hint = (
+            next_step(learning, near)
+            or f"It is proposed{place}; agents recall it once a person merges it."
+        )
+    else:
+        status, learning = "deduped", delivery.twin or learning
+        match = DedupMatch(learning.id, unreviewed(learning.summary), "proposed")
+        hint = "The same is proposed already, unreviewed as yet; there is nothing more to do."
+    proposal = Proposal.of_record(record)
+    return Outcome(
+        status,
+        learning.id,
+        learning.path,
+        record.source,
+        hint,
+        proposal,
+        match,
+        tuple(near),
+        record.reason,
+    )
+
+
+def already_published(twin: Learning, scope: str) -> Outcome:
+    name = _name(twin.id, scope)
+    if twin.active:
+        hint = f"It says that already; to change its text or fields, use `gitmem update {name}`."
+    else:
+        why = f' ("{unreviewed(twin.reason)}")' if twin.reason else ""
+        hint = f"It is {twin.status}{why}; if it holds again, use `gitmem update {name} --status active`."
+    return Outcome(
+        "deduped",
+        twin.id,
+        twin.path,
+        scope,
+        hint,
+        dedup_match=DedupMatch(twin.id, twin.summary, "published"),
+    )
+
+
+def saved(
+    learning: Learning, scope: str, files: Sequence[str], near: Sequence[Neighbour]
+) -> Outcome:
+    if scope == USER:
+        hint = f"It is in your personal store, unreviewed; share it with `gitmem promote {learning.id}`."
+    else:
+        hint = next_step(learning, near) or "It is in the work tree; commit it with your change."
+    return Outcome(
+        "saved", learning.id, learning.path, scope, hint, similar=tuple(near), files=tuple(files)
+    )
+
+
+def next_step(learning: Learning, near: Sequence[Neighbour]) -> str:
+    """Update, merge or generalise: whichever fits what the learning lies near."""
+    published = [other for other in near if other.state == "published"]
+    if not published:
+        return (
+            "A similar proposal is open, unreviewed; withdraw this one if it adds nothing."
+            if near
+            else ""
+        )
+    names = [_name(other.id, other.source) for other in published]
+    if published[0].relation == "conflict":
+        return (
+            f"It may conflict with {names[0]}: if that is now wrong, `gitmem update {names[0]}`"
+            " or retire it, so that agents do not get both."
+        )
+    episodes = [
+        n
+        for n, other in zip(names, published, strict=True)
+        if other.learning.memory_type == "episodic"
+    ]
+    if (
+        len(episodes) + (learning.memory_type == "episodic") >= 2
+        and learning.memory_type != "semantic"
+    ):
+        sources = " ".join(f"--consolidated-from {name}" for name in episodes)
+        return (
+            "These episodes share a pattern: generalise them into one semantic learning with"
+            f" `gitmem learn --memory-type semantic {sources}`."
+        )
+    if len(names) > 1:
+        sources = " ".join(f"--consolidated-from {name}" for name in names[:3])
+        return f"If these say one thing, merge them with `gitmem learn {sources}`."
+    return f"It is close to {names[0]}: if it only adds to that, `gitmem update {names[0]}` and withdraw this."
+
+
+def _name(learning_id: str, source: str) -> str:
+    return learning_id if source == PROJECT else f"{source}:{learning_id}"

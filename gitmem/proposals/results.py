@@ -1,0 +1,97 @@
+"""What the verbs that propose, send and review return."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from gitmem.forges.protocol import Request
+from gitmem.recall.similar import Neighbour
+from gitmem.rules import hidden, inert
+from gitmem.state.outbox import Record, State
+
+_LONGEST_QUOTE = 300
+
+
+@dataclass(frozen=True)
+class Proposal:
+    id: str
+    branch: str
+    url: str | None
+    state: State
+    title: str
+    # Why it is queued, or what the reviewer said on declining it.
+    reason: str
+    source: str
+    author: str = ""
+    opened_at: str | None = None
+    closed_at: str | None = None
+
+    @classmethod
+    def of_record(cls, record: Record) -> Self:
+        title = unreviewed(record.title)
+        return cls(
+            record.id, record.branch, record.url, record.state, title, record.reason, record.source
+        )
+
+    @classmethod
+    def of_request(cls, request: Request, prefix: str, source: str, reason: str = "") -> Self:
+        return cls(
+            *(request.branch.removeprefix(prefix), request.branch, request.url, request.state),
+            *(unreviewed(request.title), reason, source, unreviewed(request.author)),
+            *(request.opened_at, request.closed_at),
+        )
+
+
+@dataclass(frozen=True)
+class DedupMatch:
+    id: str
+    summary: str
+    # "published" or "proposed".
+    state: str
+
+
+@dataclass(frozen=True)
+class Outcome:
+    # "proposed", "queued", "saved", "deduped" or "declined".
+    status: str
+    id: str
+    path: str
+    # Where it went: "project", "user" or a source's name.
+    scope: str
+    hint: str
+    proposal: Proposal | None = None
+    dedup_match: DedupMatch | None = None
+    similar: tuple[Neighbour, ...] = ()
+    # Why it is queued, or what the reviewer said on declining it.
+    reason: str = ""
+    # What was written to disk, when it is "saved".
+    files: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Proposals:
+    proposals: tuple[Proposal, ...]
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Synced:
+    published: str | None
+    sent: tuple[Proposal, ...]
+    queued: tuple[Proposal, ...]
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Decided:
+    # "merged", "declined" or "withdrawn".
+    status: str
+    proposal: Proposal
+    # What a merge into a local branch changed in the work tree.
+    files: tuple[str, ...] = ()
+
+
+def unreviewed(text: str) -> str:
+    """Text that no merge has vouched for, as it may reach an agent: one short, visible line."""
+    return inert.shortened(
+        " ".join(hidden.stripped(text[:5000], block=False).split()), _LONGEST_QUOTE
+    )

@@ -1,0 +1,137 @@
+"""An agent's second thoughts: revising or withdrawing one of this clone's proposals."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
+
+from gitmem.checks import verification
+from gitmem.checks.changes import refuse_unless_sound
+from gitmem.errors import Conflict, NotFound, UsageError
+from gitmem.model import layout
+from gitmem.model.learning import id_of
+from gitmem.proposals import drafting, replies
+from gitmem.proposals.board import Board, shelf_of
+from gitmem.proposals.courier import Courier, Delivery
+from gitmem.proposals.inputs import Given
+from gitmem.proposals.results import Decided, Outcome, Proposal
+from gitmem.recall import catalog
+from gitmem.sources.project import Project
+from gitmem.state.outbox import Change, Outbox, Record, State
+
+
+def own_proposal(project: Project, name: str) -> Record | None:
+    """The unfinished proposal that `name` stands for: by its id, or by a learning that it adds."""
+    records = _unfinished(project)
+    for record in records.values():
+        if name in (record.id, record.branch):
+            return record
+    with suppress(NotFound):
+        catalog.find(project, name)
+        return None
+    adding = {
+        id_of(_main_change(r).path): r
+        for r in records.values()
+        if r.action in ("learn", "consolidate")
+    }
+    with suppress(NotFound):
+        return adding[layout.pick(name, adding, "proposed learning", "")]
+    return None
+
+
+def revise(project: Project, record: Record, given: Given, unset: Collection[str]) -> Outcome:
+    """By a new commit on its branch, and never over a reviewer's edit."""
+    if record.action in ("import", "upkeep", "delete"):
+        raise UsageError(f"a proposal to {record.action} cannot be revised", "withdraw it instead")
+    source = project.source(record.source)
+    with Board.current(source) as board:
+        record = board.outbox.get(source.name, record.id) or record
+        if record.state not in (State.QUEUED, State.OPEN):
+            raise Conflict(f"the proposal is {record.state} already", "propose the change anew")
+        published, main = board.published, _main_change(record)
+        proposed = shelf_of(record, published.directory)
+        draft = drafting.edit(proposed, proposed.find(main.path), given, unset)
+        if not draft.files:
+            return replies.of_delivery(Delivery(record), draft.learning, [])
+        revised = _with(record, draft)
+        refuse_unless_sound(
+            published, {it.path: it.data for it in revised.changes}, published.config
+        )
+        verification.require_true(
+            project, draft.learning.assertions if "assertions" in given.values else ()
+        )
+
+        courier = Courier(project, board)
+        if tip := board.branches.tips.get(record.branch):
+            board.require_reachable()
+            if not courier.wrote(record, tip):
+                cause = "a reviewer has edited this proposal, and a revision would overwrite that"
+                raise Conflict(
+                    cause, "say what you would change in a comment, or wait for the merge"
+                )
+            steps = [
+                Change(path, None if data is None else data.decode())
+                for path, data in draft.files.items()
+            ]
+            revised = replace(revised, commit=courier.commit(revised, [tip], steps))
+            board.branches.move(record.branch, revised.commit)
+        board.outbox.put(revised)
+        if revised.state is State.QUEUED:
+            delivery = courier.send(revised)
+        else:
+            board.forge.describe(board.open[record.branch], *courier.texts(revised))
+            delivery = Delivery(revised)
+        return replies.of_delivery(replace(delivery, is_new=True), draft.learning, [])
+
+
+def withdraw(project: Project, name: str) -> Decided:
+    records = _unfinished(project)
+    name = next((key for key, record in records.items() if record.branch == name), name)
+    record = records[
+        layout.pick(name, records, "open or queued proposal of this clone", "see: gitmem proposals")
+    ]
+    with Board.current(project.source(record.source)) as board:
+        record = board.outbox.get(record.source, record.id) or record
+        if record.state not in (State.QUEUED, State.OPEN):
+            raise Conflict(f"the proposal is {record.state} already")
+        if record.state is State.OPEN:
+            board.require_reachable()
+        tip = board.branches.tips.get(record.branch)
+        untouched = bool(tip) and Courier(project, board).wrote(record, str(tip))
+        if tip and not untouched and board.forge.name == "git":
+            cause = "a reviewer has edited this proposal, and deleting its branch would lose that"
+            raise Conflict(cause, "ask them to decline it")
+        if record.state is State.OPEN:
+            board.forge.withdraw(board.open[record.branch])
+        record = board.outbox.put(record.moved(State.WITHDRAWN))
+        if untouched and not board.remote_trouble:
+            board.branches.move(record.branch, "")
+        return Decided("withdrawn", Proposal.of_record(record))
+
+
+def _unfinished(project: Project) -> dict[str, Record]:
+    outbox = Outbox(project.state)
+    return {
+        r.id: r
+        for source in project.sources
+        for r in outbox.records(source.name, State.QUEUED, State.OPEN)
+    }
+
+
+def _main_change(record: Record) -> Change:
+    """The file that the proposal is about: a new one before a changed one, and never a deleted one."""
+    return min(
+        record.changes, key=lambda change: (change.text is None, change.replaces is not None)
+    )
+
+
+def _with(record: Record, draft: drafting.Draft) -> Record:
+    replaces = {change.path: change.replaces for change in record.changes}
+    texts = {change.path: change.data for change in record.changes} | draft.files
+    changes = tuple(
+        Change(path, None if data is None else data.decode(), replaces.get(path))
+        for path, data in sorted(texts.items())
+        if data is not None or replaces.get(path)
+    )
+    return replace(
+        record, changes=changes, title=f"{record.action.capitalize()}: {draft.learning.summary}"
+    )

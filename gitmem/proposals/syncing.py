@@ -1,0 +1,130 @@
+"""`sync` and `proposals`: catching up with every source."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from gitmem import environment, progress
+from gitmem.errors import GitmemError
+from gitmem.proposals.board import Board
+from gitmem.proposals.courier import Courier
+from gitmem.proposals.results import Proposal, Proposals, Synced
+from gitmem.recall import embedding, library, model
+from gitmem.recall.index import Index
+from gitmem.recall.staleness import Staleness
+from gitmem.sources.project import Project
+from gitmem.sources.source import Source
+from gitmem.state import location
+from gitmem.state.outbox import Outbox, State
+
+_INDEX_PATIENCE = 600
+
+
+def sync(project: Project, *, download: bool = True) -> Synced:
+    """Does all that it can. Then it raises if the project's own remote was out of reach."""
+    outbox = Outbox(project.state)
+    outbox.adopt(Outbox(location.stand_in_for(project.repository.common_dir)))
+    sent: list[Proposal] = []
+    warnings: list[str] = []
+    failure = _exchange(project, project.own, sent, warnings)
+    # Only now is it known which sources the published configuration lists.
+    for source in project.sources[1:]:
+        with suppress(GitmemError):
+            _exchange(project, source, sent, warnings)
+    warnings += finish_index(project, download=download)
+    if failure and not environment.offline():
+        raise failure
+    waiting = [r for source in project.sources for r in outbox.records(source.name, State.QUEUED)]
+    warnings += [failure.message] if failure else []
+    queued = tuple(map(Proposal.of_record, waiting))
+    return Synced(project.own.snapshot.commit, tuple(sent), queued, tuple(dict.fromkeys(warnings)))
+
+
+def finish_index(project: Project, *, download: bool = True) -> list[str]:
+    """Returns warnings."""
+    shelves, warnings = project.shelves()
+    hybrid = environment.matcher() == "hybrid"
+    try:
+        if hybrid and download:
+            model.ensure()
+    except GitmemError as error:
+        warnings.append(f"{error.message}; until then, matching is by words alone")
+        hybrid = False
+
+    def work(index: Index) -> list[str]:
+        if hybrid and model.is_present():
+            embedding.embed(index)
+        Staleness(index, shelves).stale_docs()
+        return index.warnings()
+
+    return warnings + library.consult(
+        project.state / library.FILE, shelves, work, patience=_INDEX_PATIENCE
+    )
+
+
+def proposals(project: Project, *, finished: bool = False) -> Proposals:
+    found: list[Proposal] = []
+    warnings: list[str] = []
+    for source in project.sources:
+        with Board.current(source) as board:
+            found += listed(board, finished=finished)
+            if board.trouble:
+                warnings.append(f"{source.name}: as last seen, since {board.trouble.message}")
+    return Proposals(tuple(found), tuple(warnings))
+
+
+def listed(board: Board, *, finished: bool = False) -> Iterator[Proposal]:
+    name = board.source.name
+    records = {record.branch: record for record in board.outbox.records(name)}
+    reachable = finished and not board.trouble and board.published.commit
+    requests = (
+        {it.branch: it for it in board.forge.requests(finished=True)} if reachable else board.open
+    )
+    for branch in records | requests:
+        record, request = records.get(branch), requests.get(branch)
+        # This clone knows best of its own when it still waits, or when the forge could not say.
+        if record and (request is None or record.state is State.QUEUED or board.trouble):
+            proposal = Proposal.of_record(record)
+        elif request:
+            proposal = Proposal.of_request(
+                request, board.branches.prefix, name, record.reason if record else ""
+            )
+        if finished or proposal.state in (State.QUEUED, State.OPEN):
+            yield proposal
+
+
+def _exchange(
+    project: Project, source: Source, sent: list[Proposal], warnings: list[str]
+) -> GitmemError | None:
+    with Board.current(source) as board:
+        courier = Courier(project, board)
+        for record in progress.each("Sending", board.outbox.records(source.name, State.QUEUED)):
+            delivery = courier.send(record)
+            if delivery.record.state is State.OPEN:
+                sent.append(Proposal.of_record(delivery.record))
+            elif delivery.error and delivery.error is not board.remote_trouble:
+                warnings.append(delivery.record.reason)
+        try:
+            if not board.trouble:
+                _clear_finished(board)
+        except GitmemError as error:
+            warnings.append(f"finished branches were not cleared: {error.message}")
+        return board.remote_trouble
+
+
+def _clear_finished(board: Board) -> None:
+    """Only at the very commit that was decided on, so that no one's later work goes with it."""
+    for branch, tip in board.branches.tips.items():
+        if branch in board.open or (
+            not board.destination and board.source.repository.checked_out(branch)
+        ):
+            continue
+        record = board.outbox.get(board.source.name, branch.removeprefix(board.branches.prefix))
+        if record and record.state is State.QUEUED:
+            continue
+        request = board.forge.latest(branch)
+        if (
+            request
+            and request.state is not State.OPEN
+            and tip in (request.commit, record and record.commit)
+        ):
+            board.branches.move(branch, "")

@@ -1,0 +1,1 @@
+"""Resumable work: checkpoints, receipts and the delivery gate."""

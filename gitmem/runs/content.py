@@ -1,0 +1,84 @@
+"""The content of a work tree as hashes. No file's content is stored, in git or anywhere."""
+
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from gitmem.git.entries import blob_id
+from gitmem.git.repository import Repository
+from gitmem.model.identity import digest
+
+# By path: the mode and the hash that committing the file would give it.
+Manifest = dict[str, str]
+_FILE, _EXECUTABLE, _LINK, _SUBMODULE = "100644", "100755", "120000", "160000"
+_QUOTING = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r"})
+
+
+def fingerprint(files: Manifest) -> str:
+    """An edit changes it. Staging or committing the same content does not."""
+    return digest(*(f"{state}\t{path}" for path, state in sorted(files.items())), length=32)
+
+
+def manifest(repository: Repository) -> Manifest:
+    """Tracked and untracked files, without ignored ones."""
+    root = repository.require_work_tree()
+    found: Manifest = {}
+    unsure = set(
+        _entries(repository.git("ls-files", "-z", "--modified", "--others", "--exclude-standard"))
+    )
+    for line in _entries(repository.git("ls-files", "-z", "-v", "--stage")):
+        facts, _, path = line.partition("\t")
+        tag, mode, blob, _ = facts.split()
+        found[path] = f"{mode} {blob}"
+        # Git does not look at files marked assume-unchanged or skip-worktree, nor into submodules.
+        if tag in "hM" or mode == _SUBMODULE or (tag != "H" and os.path.lexists(root / path)):
+            unsure.add(path)
+
+    modes = {}
+    for path in sorted(name.rstrip("/") for name in unsure):
+        place, indexed = root / path, found.pop(path, "")
+        if place.is_symlink():
+            found[path] = f"{_LINK} {blob_id(os.fsencode(place.readlink()))}"
+        elif (place / ".git").exists():
+            found[path] = f"{_SUBMODULE} {fingerprint(manifest(Repository.discover(place)))}"
+        elif place.is_file():
+            modes[path] = _mode(repository, place, indexed)
+        elif place.is_dir() and indexed.startswith(_SUBMODULE):
+            found[path] = indexed
+    # Git hashes them, so that line endings and filters count as they would in a commit.
+    names = "".join(f'"{path.translate(_QUOTING)}"\n' for path in modes).encode(
+        errors="surrogateescape"
+    )
+    blobs = repository.git("hash-object", "--stdin-paths", stdin=names).split() if modes else []
+    return found | {
+        path: f"{mode} {blob}" for (path, mode), blob in zip(modes.items(), blobs, strict=True)
+    }
+
+
+def of_commit(repository: Repository, commit: str | None) -> Manifest:
+    listing = (
+        repository.attempt("ls-tree", "-z", "-r", "--full-tree", "--end-of-options", commit).text
+        if commit
+        else ""
+    )
+    lines = (line.partition("\t") for line in _entries(listing))
+    return {path: f"{facts.split()[0]} {facts.split()[2]}" for facts, _, path in lines}
+
+
+def differences(old: Mapping[str, str], new: Mapping[str, str]) -> Manifest:
+    """The new state of each path that differs, which is "" for one that is gone."""
+    return {
+        path: new.get(path, "")
+        for path in sorted({*old, *new})
+        if old.get(path, "") != new.get(path, "")
+    }
+
+
+def _mode(repository: Repository, file: Path, indexed: str) -> str:
+    if "core.filemode" in repository.settings and not repository.enabled("core.filemode"):
+        return indexed.partition(" ")[0] or _FILE
+    return _EXECUTABLE if file.stat().st_mode & 0o100 else _FILE
+
+
+def _entries(listing: str) -> Iterator[str]:
+    return filter(None, listing.split("\0"))

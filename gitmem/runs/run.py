@@ -1,0 +1,96 @@
+"""A run, as its records add up."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+Event = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    message: str
+    at: str
+    head: str | None
+    uncommitted: tuple[str, ...]
+
+    def to_json(self) -> dict[str, str]:
+        return {"message": self.message, "at": self.at}
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """What the caller says that it ran. gitmem runs nothing, and has not seen the outcome."""
+
+    command: str
+    passed: bool
+    tests: int | None
+    failures: int | None
+    skipped: int | None
+    at: str
+    fingerprint: str
+    # Whether the work tree has changed since.
+    stale: bool = False
+    reported_by: str = "caller"
+
+    def __str__(self) -> str:
+        counts = {"tests": self.tests, "failures": self.failures, "skipped": self.skipped}
+        facts = [f"{count} {name}" for name, count in counts.items() if count is not None]
+        facts += ["caller-reported", *["stale"] * self.stale]
+        return f"{self.command}: {'passed' if self.passed else 'failed'} ({', '.join(facts)})"
+
+
+@dataclass(frozen=True)
+class Run:
+    id: str
+    name: str
+    started_at: str
+    # "active", "paused" (another was started since), "delivered" or "abandoned".
+    status: str = "paused"
+    objective: str = ""
+    task_type: str = "coding"
+    phase: str = "research"
+    checkpoints: tuple[Checkpoint, ...] = ()
+    artifacts: tuple[str, ...] = ()
+    receipts: tuple[Receipt, ...] = ()
+    basis: str | None = None
+
+    @property
+    def finished(self) -> bool:
+        return self.status in ("delivered", "abandoned")
+
+
+def fold(events: Iterable[Event]) -> list[Run]:
+    """The one that was touched last comes last. Any record can be missing, even the first."""
+    runs: dict[str, Run] = {}
+    current = None
+    for event in events:
+        run = runs.pop(event["run"], None) or Run(event["run"], event["name"], event["at"])
+        runs[run.id] = _after(run, event)
+        if not runs[run.id].finished:
+            current = run.id
+    if current and not runs[current].finished:
+        runs[current] = replace(runs[current], status="active")
+    return list(runs.values())
+
+
+def _after(run: Run, event: Event) -> Run:
+    run = replace(
+        run, **{name: event[name] for name in ("objective", "task_type", "phase") if name in event}
+    )
+    match event:
+        case {"event": "checkpoint", "message": message}:
+            mark = Checkpoint(
+                message, event["at"], event.get("head"), tuple(event.get("uncommitted", ()))
+            )
+            artifacts = tuple(dict.fromkeys([*run.artifacts, *event.get("artifacts", ())]))
+            return replace(run, checkpoints=(*run.checkpoints, mark), artifacts=artifacts)
+        case {"event": "receipt", "command": command, "passed": passed, "fingerprint": content}:
+            counts = (event.get("tests"), event.get("failures"), event.get("skipped"))
+            return replace(
+                run,
+                receipts=(*run.receipts, Receipt(command, passed, *counts, event["at"], content)),
+            )
+        case {"event": "delivered" | "abandoned" as status}:
+            return replace(run, status=status, basis=event.get("basis"))
+    return run
