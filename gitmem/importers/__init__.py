@@ -1,0 +1,1 @@
+"""Learnings that a team has already, one file for each format."""

@@ -1,0 +1,1 @@
+"""Setting up: a repository, a machine, and the agent clients."""
