@@ -56,7 +56,7 @@ def cache_home() -> Path:
 
 
 def private_folder(folder: Path) -> Path:
-    """Made for its owner alone: it may hold personal notes, and caches that others must not edit."""
+    """For its owner alone: it may hold personal notes, and caches that others must not edit."""
     for missing in reversed([step for step in (folder, *folder.parents) if not step.exists()]):
         missing.mkdir(mode=0o700, exist_ok=True)
     return folder

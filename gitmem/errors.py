@@ -14,6 +14,9 @@ class GitmemError(Exception):
         self.message = message
         self.hint = hint
 
+    def to_json(self) -> dict[str, str]:
+        return {"kind": self.kind, "message": self.message, "hint": self.hint}
+
 
 class Refused(GitmemError):
     """Content broke a rule of `check`. The kind is the rule of the first finding."""
@@ -53,3 +56,23 @@ class AuthError(GitmemError):
 class NetworkError(GitmemError):
     kind = "network"
     exit_code = 4
+
+
+class Bug(GitmemError):
+    exit_code = 3
+
+
+def explained(error: BaseException) -> GitmemError:
+    """Any exception as one of ours. An unforeseen one's text is withheld: it may quote input."""
+    if isinstance(error, GitmemError):
+        return error
+    if isinstance(error, OSError) and error.strerror:
+        place = f"{error.filename}: " if error.filename else ""
+        return GitError(f"{place}{error.strerror}", "check the disk's free space and permissions")
+    trace, place = error.__traceback__, ""
+    while trace:
+        module = trace.tb_frame.f_globals.get("__name__", "")
+        place = f" in {module}, line {trace.tb_lineno}" if module.startswith("gitmem.") else place
+        trace = trace.tb_next
+    hint = "this is a bug in gitmem; to report it, run again with GITMEM_DEBUG=1"
+    return Bug(f"unexpected {type(error).__name__}{place}", hint)

@@ -31,8 +31,8 @@ def check_commits(
     if fork is None and (repository.common_dir / "shallow").exists():
         cause = "this shallow clone lacks the commit where the base and the head part"
         raise GitError(cause, "fetch more history: git fetch --unshallow")
-    for commit in (base_commit, tip):
-        source.complete(commit)
+    source.complete(base_commit)
+    source.complete(tip)
     before = Snapshot.at(source.name, repository, base_commit)
     policy = before.config
     after = Snapshot(source.name, repository, tip, policy)

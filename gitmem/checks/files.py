@@ -30,7 +30,7 @@ def check_file(entry: Entry, data: bytes, policy: Config) -> tuple[Document | No
         found += secrets.in_text(decoded.text, path, policy)
         if entry.is_file and layout.is_learning(path):
             if decoded.encoding != "UTF-8":
-                cause = f"it is saved as {decoded.encoding}, which a diff may not show; it must be UTF-8"
+                cause = f"it must be UTF-8: a diff may not show {decoded.encoding}"
                 found.append(Finding(Rule.SCHEMA, cause, "save it as UTF-8", path))
             found += hidden.character_findings(decoded.text, path)
             document = read_document(data, path, policy.directory)

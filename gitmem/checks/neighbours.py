@@ -12,7 +12,8 @@ from gitmem.recall.index import Index
 from gitmem.recall.similar import Neighbour
 from gitmem.sources.shelf import LooseFiles, Shelf
 
-# CI has no index, and building one would cost what exists. So this many learnings are read: those with the likeliest names.
+# CI has no index, and building one would cost what exists. So this many learnings are
+# read: those with the likeliest names.
 _MOST_READ = 300
 _MOST_EMBEDDED = 50
 # Within a whole directory, every pair that is merely near would be noise.

@@ -1,5 +1,7 @@
 """`check` without a base: the directory as it lies in the work tree."""
 
+from typing import Any
+
 from gitmem import config
 from gitmem.checks import neighbours, secrets
 from gitmem.checks.changes import check_changes
@@ -31,7 +33,7 @@ def check_work_tree(project: Project) -> Report:
 def work_tree_policy(project: Project) -> tuple[Config, list[Finding]]:
     """The published policy, or the work tree's where none is published; and its file's faults."""
     root = project.repository.require_work_tree()
-    settings, findings = {}, list[Finding]()
+    settings, findings = dict[str, Any](), list[Finding]()
     if (root / config.FILE).is_file():
         data = Folder(PROJECT, root, "").read(Entry(config.FILE, ""))
         settings, findings = config_findings(data)

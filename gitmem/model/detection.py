@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 
 from gitmem.model.learning import UNIVERSAL
 
@@ -99,6 +100,6 @@ def _scores(
 
 def _words(text: str) -> set[str]:
     words = re.findall(r"[a-z0-9]+(?:[.-][a-z0-9]+)*", text.lower())
-    pairs = (f"{first}-{second}" for first, second in zip(words, words[1:], strict=False))
+    pairs = (f"{first}-{second}" for first, second in pairwise(words))
     found = {*words, *pairs}
     return found | {word.removesuffix("s") for word in found}

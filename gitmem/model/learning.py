@@ -83,6 +83,11 @@ class Learning:
         return id_of(self.path)
 
     @property
+    def name(self) -> str:
+        """What commands accept for it."""
+        return qualified_name(self.source, self.id)
+
+    @property
     def active(self) -> bool:
         return self.status == "active"
 
@@ -125,6 +130,10 @@ class Learning:
 
 
 _FROM_JSON: dict[str, Any] = {"array": tuple, "date": date.fromisoformat}
+
+
+def qualified_name(source: str, name: str) -> str:
+    return name if source == Learning.source else f"{source}:{name}"
 
 
 def id_of(path: str) -> str:

@@ -61,7 +61,7 @@ class Company:
 
     @property
     def _shared(self) -> list[str]:
-        """A project's reviewers may read its sources. A source's reviewers may not read the project."""
+        """A project's reviewers may read its sources. A source's may not read the project."""
         sources = [source.name for source in self._project.sources]
         return sources if self._source in (USER, sources[0]) else []
 

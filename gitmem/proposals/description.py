@@ -57,7 +57,8 @@ def changes_of(record: Record, published: Snapshot) -> list[Changed]:
 
 def body(record: Record, changes: Sequence[Changed], neighbours: Sequence[Neighbour]) -> str:
     blocks = [
-        f"**Merging this {_effect(changes)}.** Edit the files first if you like: what you merge is what agents get."
+        f"**Merging this {_effect(changes)}.**"
+        f" Edit the files first if you like: what you merge is what agents get."
     ]
     warnings = [
         f"- {inert.inline(it.message)}" for change in changes for it in attention.of_change(change)
@@ -120,7 +121,8 @@ def _verb(change: Changed) -> str:
 def _listed(change: Changed) -> str:
     learning = change.new or change.old
     assert learning is not None
-    return f"- {_verb(change).capitalize()} {inert.inline(learning.path)}: {inert.inline(learning.summary, 100)}"
+    path, summary = inert.inline(learning.path), inert.inline(learning.summary, 100)
+    return f"- {_verb(change).capitalize()} {path}: {summary}"
 
 
 def _in_full(change: Changed) -> Iterator[str]:

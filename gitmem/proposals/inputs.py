@@ -14,7 +14,7 @@ from gitmem.model.learning import ORIGIN_FIELDS, Learning
 from gitmem.rules import hidden
 
 _LEARNING = schema.load("learning")
-_FLAT = _LEARNING | {
+_FLAT: schema.Schema = _LEARNING | {
     "required": [],
     "properties": _LEARNING["properties"] | ORIGIN_FIELDS | {"scope": {"type": "string"}},
 }

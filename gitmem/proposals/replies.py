@@ -56,7 +56,7 @@ def already_published(twin: Learning, scope: str) -> Outcome:
         hint = f"It says that already; to change its text or fields, use `gitmem update {name}`."
     else:
         why = f' ("{unreviewed(twin.reason)}")' if twin.reason else ""
-        hint = f"It is {twin.status}{why}; if it holds again, use `gitmem update {name} --status active`."
+        hint = f"It is {twin.status}{why}; to revive it: `gitmem update {name} --status active`."
     return Outcome(
         "deduped",
         twin.id,
@@ -71,7 +71,7 @@ def saved(
     learning: Learning, scope: str, files: Sequence[str], near: Sequence[Neighbour]
 ) -> Outcome:
     if scope == USER:
-        hint = f"It is in your personal store, unreviewed; share it with `gitmem promote {learning.id}`."
+        hint = f"It is personal and unreviewed; share it with `gitmem promote {learning.id}`."
     else:
         hint = next_step(learning, near) or "It is in the work tree; commit it with your change."
     return Outcome(
@@ -111,7 +111,7 @@ def next_step(learning: Learning, near: Sequence[Neighbour]) -> str:
     if len(names) > 1:
         sources = " ".join(f"--consolidated-from {name}" for name in names[:3])
         return f"If these say one thing, merge them with `gitmem learn {sources}`."
-    return f"It is close to {names[0]}: if it only adds to that, `gitmem update {names[0]}` and withdraw this."
+    return f"If it only adds to its neighbour, withdraw it and use `gitmem update {names[0]}`."
 
 
 def _name(learning_id: str, source: str) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from gitmem.forges.protocol import Request
+from gitmem.model.learning import qualified_name
 from gitmem.recall.similar import Neighbour
 from gitmem.rules import hidden, inert
 from gitmem.state.outbox import Record, State
@@ -24,6 +25,11 @@ class Proposal:
     author: str = ""
     opened_at: str | None = None
     closed_at: str | None = None
+
+    @property
+    def name(self) -> str:
+        """What commands accept for it."""
+        return qualified_name(self.source, self.id)
 
     @classmethod
     def of_record(cls, record: Record) -> Self:

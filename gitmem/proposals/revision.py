@@ -118,7 +118,7 @@ def _unfinished(project: Project) -> dict[str, Record]:
 
 
 def _main_change(record: Record) -> Change:
-    """The file that the proposal is about: a new one before a changed one, and never a deleted one."""
+    """What the proposal is about: a new file before a changed one, and never a deleted one."""
     return min(
         record.changes, key=lambda change: (change.text is None, change.replaces is not None)
     )

@@ -27,7 +27,7 @@ def submit(
         outbox.put(record, overwrite=starts_over)
 
     def kept(record: Record) -> Record:
-        """With the dates and the origin of the first try, or afresh if that was declined just now."""
+        """With the dates and origin of the first try, or afresh if that was declined just now."""
         known = outbox.get(source.name, record.id) or record
         return outbox.put(record) if record.again and known.state is State.DECLINED else known
 

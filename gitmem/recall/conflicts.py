@@ -10,16 +10,31 @@ from gitmem.model.learning import Learning
 from gitmem.recall import words
 
 _NEGATION = re.compile(
-    r"\b(?:not|never|no|cannot|avoid|without|stop|neither|nor)\b|n['\N{RIGHT SINGLE QUOTATION MARK}]t\b"
+    r"\b(?:not|never|no|cannot|avoid|without|stop|neither|nor)\b"
+    r"|n['\N{RIGHT SINGLE QUOTATION MARK}]t\b"
 )
-_NUMBER_WORDS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+_NUMBER_WORDS = [
+    "zero",
+    "one",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+]
 _QUANTITY = re.compile(rf"[<>=!~]*\d+(?:[.,:]\d+)*|\b(?:{'|'.join(_NUMBER_WORDS)})\b")
 # What stands after one of these is what the learning rejects, or puts second.
 _PIVOT = re.compile(r"\b(?:instead of|rather than|not|over|before|after|to|into|then|than)\b")
-_OPPOSITES = [
-    set(pair.split("/"))
-    for pair in ["before/after", "on/off", "up/down", "above/below", "in/out", "true/false", "enable/disable", "allow/deny", "allow/block", "include/exclude", "add/remove", "keep/remove", "keep/drop", "first/last", "required/optional", "safe/unsafe", "increase/decrease", "public/private", "sync/async", "ignore/commit", "always/sometimes", "min/max"]
-]
+_PAIRS = """
+before/after on/off up/down above/below in/out true/false enable/disable allow/deny allow/block
+include/exclude add/remove keep/remove keep/drop first/last required/optional safe/unsafe
+increase/decrease public/private sync/async ignore/commit always/sometimes min/max
+"""
+_OPPOSITES = [set(pair.split("/")) for pair in _PAIRS.split()]
 _SAME_SUBJECT = 0.6
 
 

@@ -5,6 +5,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from gitmem import progress
 from gitmem.errors import Refused
@@ -41,7 +42,7 @@ def update(index: Index, shelves: Sequence[Shelf]) -> None:
 def served(shelf: Shelf, entry: Entry) -> Learning:
     """The learning as agents get it: without anything that its reviewer could not see."""
     found = read_learning(shelf.read(entry), entry.path, shelf.directory)
-    record = {key: _visible(key, value) for key, value in found.record().items()}
+    record: dict[str, Any] = {key: _visible(key, value) for key, value in found.record().items()}
     record |= {"summary": one_line(record["summary"]), "detail": trimmed(record["detail"])}
     learning = Learning.from_json(record | {"source": shelf.name})
     return replace(learning, always=False) if shelf.name == USER else learning
@@ -134,7 +135,7 @@ class _Batch:
         old = self._index.postings(terms)
         for term in terms:
             docs, weights = postings.without(old.pop(term, (b"", b"")), self._removed.get(term, ()))
-            new_docs, new_weights = self._added.pop(term, None) or postings.empty()
+            new_docs, new_weights = self._added.pop(term, postings.empty())
             yield term, docs + new_docs.tobytes(), weights + new_weights
 
     def _add(self, learning: Learning, entry: Entry) -> str:

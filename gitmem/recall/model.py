@@ -100,7 +100,7 @@ def _download(name: str, target: Path, advance: progress.Advance) -> Path:
         """Passes the hub client's progress on, and draws nothing itself."""
 
         def __init__(self, *arguments: Any, **options: Any) -> None:
-            super().__init__(*arguments, **options | {"disable": True})
+            super().__init__(*arguments, **options | {"disable": True})  # type: ignore[no-untyped-call]
 
         def update(self, n: float | None = 1) -> None:
             advance(int(n or 0))

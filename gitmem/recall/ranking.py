@@ -144,7 +144,7 @@ def keywords(task: str) -> frozenset[str]:
 def select(
     ranked: Sequence[Match], task_terms: Mapping[str, float], *, asked: bool = True
 ) -> list[Match]:
-    """Choose what may be returned from matches that are sorted best first. Often that is nothing."""
+    """What may be returned of matches that are sorted best first. Often that is nothing."""
     subjects = sum(not words.is_common(term) for term in task_terms)
     # "Go on" has no subject, and "commit it" has too little of one to interrupt for.
     if subjects < (1 if asked else 2):

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Self
 
-from gitmem.model.learning import Learning
-from gitmem.sources.shelf import PROJECT, USER
+from gitmem.model.learning import Learning, qualified_name
+from gitmem.sources.shelf import USER
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Recalled:
     @property
     def name(self) -> str:
         """What commands accept for it."""
-        return self.id if self.source == PROJECT else f"{self.source}:{self.id}"
+        return qualified_name(self.source, self.id)
 
 
 @dataclass(frozen=True)

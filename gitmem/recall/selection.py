@@ -122,7 +122,8 @@ class Selection:
                     else "the task touches its paths"
                 )
             why += "; it is stale" if entry.stale else ""
-            parts = asdict(self._matching.evidence(doc)) | {"utility": round(useful, 3)}
+            parts = asdict(self._matching.evidence(doc))
+            parts["utility"] = round(useful, 3)
             yield Explanation(
                 entry.id, entry.source, entry.summary, came_back, why, round(score, 3), **parts
             )

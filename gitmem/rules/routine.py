@@ -13,7 +13,8 @@ _THINGS = """
     deploy(?:ment)? task work changes? files? branch commit pr everything pytest npm make command
     ones?"""
 _OUTCOMES = """
-    pass(?:ed|es|ing)? succeed(?:ed|s)? success(?:ful(?:ly)?)? green ok(?:ay)? fine good clean(?:ly)?
+    pass(?:ed|es|ing)? succeed(?:ed|s)? success(?:ful(?:ly)?)? green ok(?:ay)? fine good
+    clean(?:ly)?
     works? worked working complete[ds]? finished done compile[ds] merged pushed committed"""
 _PADDING = r"""
     \d+(?:\.\d+)?s? i we it they them all the a an my our this that is are was were has have had

@@ -19,7 +19,7 @@ class Decision:
 
 
 def decide(run: Run, claims: Mapping[str, str], day: date, *, may_override: bool) -> Decision:
-    """`claims` are the grounds that the caller gave, and the run's receipts know if they are stale."""
+    """`claims` are the grounds that the caller gave. The run's receipts know if they are stale."""
     if run.task_type not in GATED:
         return Decision("not_required")
     gaps = {"receipt": _receipt_gaps(run.receipts)}
@@ -66,7 +66,7 @@ def _failure_gaps(claims: Mapping[str, str], day: date) -> list[str]:
         and not day <= date.fromisoformat(claims["expires"]) <= day + LONGEST_WAIVER
     ):
         gaps.append(
-            f"an expiry within the next {LONGEST_WAIVER.days} days: --expires by {day + LONGEST_WAIVER}"
+            f"an expiry within {LONGEST_WAIVER.days} days: --expires by {day + LONGEST_WAIVER}"
         )
     return gaps
 

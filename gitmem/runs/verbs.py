@@ -81,7 +81,7 @@ class Runs:
         failures: int | None = None,
         skipped: int | None = None,
     ) -> RunStatus:
-        """Record a check that the caller ran, for the work tree as it is now. Nothing is executed."""
+        """Record a check that the caller ran, for the work tree as it is. Nothing is executed."""
         with self._session() as session:
             values = session.typed(
                 command=command, passed=passed, tests=tests, failures=failures, skipped=skipped
@@ -106,8 +106,12 @@ class Runs:
         """`unattended` is for MCP, where an override needs the published configuration's leave."""
         with self._session() as session:
             claims = session.typed(
-                failed_command=failed_command, residual_risk=residual_risk, owner=owner,
-                expires=expires, override=override, authorized_by=authorized_by,
+                failed_command=failed_command,
+                residual_risk=residual_risk,
+                owner=owner,
+                expires=expires,
+                override=override,
+                authorized_by=authorized_by,
             )
             run = session.named(None)
             now = status.full(session.project.repository, run)
@@ -196,7 +200,8 @@ def _summary(done: RunStatus, claims: Mapping[str, str]) -> str:
     grounds = {
         "receipt": "a passing receipt for this content",
         "not_required": f"none needed for a {done.task_type} run",
-        "acceptable_failure": "an accepted failure of {failed_command}; risk: {residual_risk}; owner: {owner}; until {expires}",
+        "acceptable_failure": "an accepted failure of {failed_command}; risk: {residual_risk};"
+        " owner: {owner}; until {expires}",
         "override": "an override by {authorized_by}: {override}",
     }
     facts = [

@@ -46,7 +46,7 @@ def of_work_tree(repository: Repository, directory: str) -> Code:
         try:
             if not is_real(path.rpartition("/")[0]):
                 return b""
-            with open(os.open(f"{root}/{path}", flags), "rb", buffering=0) as file:
+            with os.fdopen(os.open(f"{root}/{path}", flags), "rb", buffering=0) as file:
                 size = os.fstat(file.fileno()).st_size
                 return file.read(size) if 0 < size <= MAX_SEARCHED_BYTES else b""
         except OSError:

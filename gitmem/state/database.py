@@ -46,7 +46,7 @@ def reading(connection: sqlite3.Connection) -> Iterator[None]:
 
 @contextmanager
 def expendable(path: Path) -> Iterator[None]:
-    """For a store that is not worth an error: a failure is passed over, and damage starts it anew."""
+    """For a store not worth an error: a failure is passed over, and damage starts it anew."""
     try:
         yield
     except (sqlite3.Error, OSError) as error:

@@ -68,15 +68,16 @@ class Record:
     url: str | None = None
     changed_at: str = field(default_factory=_now)
 
-    def moved(self, state: State, **values: Any) -> Self:
+    def moved(self, state: State, reason: str = "", **values: Any) -> Self:
         stamp = self.changed_at if state == self.state else _now()
-        return replace(self, state=state, changed_at=stamp, **{"reason": ""} | values)
+        return replace(self, state=state, changed_at=stamp, reason=reason, **values)
 
     @classmethod
     def from_json(cls, text: str) -> Self:
         data = {k: v for k, v in json.loads(text).items() if k in cls.__dataclass_fields__}
-        changes = tuple(Change(**change) for change in data["changes"])
-        return cls(**data | {"changes": changes, "state": State(data["state"])})
+        data["changes"] = tuple(Change(**change) for change in data["changes"])
+        data["state"] = State(data["state"])
+        return cls(**data)
 
 
 class Outbox:
@@ -108,7 +109,8 @@ class Outbox:
         )
         with self._connection() as connection:
             connection.execute(
-                f"INSERT INTO proposals VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (source, id) DO {clash}",
+                f"INSERT INTO proposals VALUES (?1, ?2, ?3, ?4, ?5)"
+                f" ON CONFLICT (source, id) DO {clash}",
                 row,
             )
         return record

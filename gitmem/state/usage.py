@@ -34,7 +34,8 @@ class Usage:
             database.writing(connection),
         ):
             connection.executemany(
-                "INSERT INTO recalls VALUES (?, 1) ON CONFLICT (name) DO UPDATE SET times = times + 1",
+                "INSERT INTO recalls VALUES (?, 1)"
+                " ON CONFLICT (name) DO UPDATE SET times = times + 1",
                 [(name,) for name in names],
             )
 

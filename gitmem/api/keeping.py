@@ -1,0 +1,39 @@
+"""The verbs that set a repository up and keep it in order."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from gitmem.api.clone import Clone
+
+if TYPE_CHECKING:
+    from gitmem.checks.report import Report
+    from gitmem.proposals.upkeep import Upkeep
+    from gitmem.runs.verbs import Runs
+    from gitmem.setup.results import Written
+
+
+class Keeping(Clone):
+    def init(
+        self, *, owner: str | None = None, install_from: str | None = None, user: bool = False
+    ) -> Written:
+        """Write the files that a team commits to start, or with `user` the personal store."""
+        from gitmem.setup import init
+
+        if user:
+            return init.init_user()
+        return init.init(self._project(), owner=owner, install_from=install_from)
+
+    def verify(self, *, propose: bool = False) -> Report | Upkeep:
+        """Assertions and expiry against the code. With `propose`, offer to retire what fails."""
+        from gitmem.checks import verification
+        from gitmem.proposals import upkeep
+
+        return (upkeep.propose if propose else verification.verify)(self._project())
+
+    @property
+    def run(self) -> Runs:
+        """Checkpoints, receipts and the delivery gate of this work tree."""
+        from gitmem.runs.verbs import Runs
+
+        return Runs(self._project)

@@ -1,0 +1,129 @@
+"""The verbs that propose a change. Fields go by their flat names, as in `tags=["sqlite"]`."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+from gitmem.api.clone import Clone
+
+if TYPE_CHECKING:
+    from gitmem.importers.importing import Imported
+    from gitmem.proposals.results import Decided, Outcome, Proposals, Synced
+
+
+class Proposing(Clone):
+    def learn(
+        self, summary: str, detail: str, *, here: bool = False, again: str = "", **fields: Any
+    ) -> Outcome:
+        """Propose one learning.
+
+        `here` writes it into the work tree instead. `again` is why a declined one is asked again.
+        """
+        from gitmem.proposals import authoring
+
+        raw = {"summary": summary, "detail": detail} | _given(fields)
+        return authoring.learn(self._project(), raw, here=here, again=again)
+
+    def learn_from(
+        self,
+        document: bytes,
+        name: str = "input",
+        *,
+        here: bool = False,
+        again: str = "",
+        **fields: Any,
+    ) -> Outcome:
+        """Propose the learning in a JSON object or in Markdown. `fields` win over its own."""
+        from gitmem.importers import single
+        from gitmem.proposals import authoring
+
+        item = single.read(document, name)
+        raw = {**item.values, **_given(fields)}
+        place = (item.path, item.line)
+        return authoring.learn(self._project(), raw, here=here, again=again, place=place)
+
+    def update(
+        self,
+        id: str,
+        *,
+        unset: Collection[str] = (),
+        here: bool = False,
+        again: str = "",
+        **fields: Any,
+    ) -> Outcome:
+        """Propose a change to a learning, or revise an open proposal of this clone's."""
+        from gitmem.proposals import authoring
+
+        names = [unset] if isinstance(unset, str) else unset
+        return authoring.update(self._project(), id, _given(fields), names, here=here, again=again)
+
+    def retire(
+        self,
+        id: str,
+        reason: str,
+        *,
+        superseded_by: str | None = None,
+        delete: bool = False,
+        here: bool = False,
+        again: str = "",
+    ) -> Outcome:
+        """Propose to stop recalling a learning. Its file stays, unless `delete`."""
+        from gitmem.proposals.authoring import retire
+
+        project = self._project()
+        return retire(
+            project, id, reason, superseded_by=superseded_by, delete=delete, here=here, again=again
+        )
+
+    def promote(self, id: str, *, scope: str | None = None, again: str = "") -> Outcome:
+        """Propose a personal learning to the team."""
+        from gitmem.proposals import authoring
+
+        return authoring.promote(self._project(), id, scope, again=again)
+
+    def import_(
+        self,
+        paths: Sequence[str | PathLike[str]],
+        *,
+        scope: str | None = None,
+        dry_run: bool = False,
+    ) -> Imported:
+        """Propose many learnings at once. A bad record is reported, and the rest go on."""
+        from gitmem.importers.importing import import_paths
+
+        listed = [paths] if isinstance(paths, str | PathLike) else paths
+        files = [self._folder / path for path in listed]
+        return import_paths(self._project(), files, scope, dry_run=dry_run)
+
+    def proposals(self, *, all: bool = False) -> Proposals:
+        """Open and queued proposals, and with `all` the finished ones."""
+        from gitmem.proposals import syncing
+
+        return syncing.proposals(self._project(), finished=all)
+
+    def withdraw(self, proposal: str) -> Decided:
+        """Take back one of this clone's proposals."""
+        from gitmem.proposals import revision
+
+        return revision.withdraw(self._project(), proposal)
+
+    def sync(self, *, download: bool = True) -> Synced:
+        """Fetch, send the outbox, get the model if `download`, and complete the index."""
+        from gitmem.proposals import syncing
+
+        return syncing.sync(self._project(), download=download)
+
+    def refresh(self, *, eager: bool = False) -> bool:
+        """Start a `sync` in a process of its own if the last one is old. True if one was started.
+
+        A clone that has never synced counts as old only if `eager`.
+        """
+        from gitmem.conversation import refresh
+
+        return refresh.if_old(self._project(), eager=eager)
+
+
+def _given(fields: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}

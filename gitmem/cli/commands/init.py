@@ -1,0 +1,19 @@
+import click
+
+from gitmem.cli import options, terminal, views
+
+
+@click.command("init")
+@click.option("--owner", metavar="@TEAM", help="Who reviews learnings, for CODEOWNERS.")
+@click.option("--install-from", metavar="URL", help="The git URL that workflows take gitmem from.")
+@click.option("--user", is_flag=True, help="Make your personal store instead.")
+@options.as_json
+def command(owner: str | None, install_from: str | None, user: bool, as_json: bool) -> None:
+    """Write the files that a team commits to start. Commits nothing."""
+    from gitmem.setup.init import init_user
+
+    # The personal store belongs to no repository, so it can be made anywhere.
+    result = init_user() if user else options.memory().init(owner=owner, install_from=install_from)
+    options.answer(result, as_json, views.written)
+    if result.files and not (user or as_json):
+        terminal.say("Commit and merge these, then run: gitmem doctor", err=True)

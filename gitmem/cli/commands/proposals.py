@@ -1,0 +1,25 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from gitmem.cli import options, terminal, views
+
+if TYPE_CHECKING:
+    from gitmem.proposals.results import Proposals
+
+
+@click.command("proposals")
+@click.option("--all", "everything", is_flag=True, help="Finished ones too.")
+@options.as_json
+def command(everything: bool, as_json: bool) -> None:
+    """List open and queued proposals."""
+    options.answer(options.memory().proposals(all=everything), as_json, _show)
+
+
+def _show(result: Proposals) -> None:
+    if result.proposals:
+        views.proposals(result.proposals)
+    else:
+        terminal.say("No proposal is waiting.", err=True)

@@ -1,0 +1,112 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gitmem.cli import options, terminal
+from gitmem.errors import UsageError
+
+if TYPE_CHECKING:
+    from gitmem.runs.verbs import RunList
+
+_phase = click.option("--phase", help="research, plan, implement, validate, review or deliver.")
+
+
+@click.group("run")
+def command() -> None:
+    """Keep checkpoints of resumable work, and gate its delivery."""
+
+
+@command.command("start")
+@click.argument("name")
+@click.option("--objective", help="What the work is for.")
+@click.option("--task-type", help="coding (the default), research, docs, eval, rca or planning.")
+@_phase
+@options.as_json
+def start(name: str, as_json: bool, **choices: Any) -> None:
+    """Start a run, or resume the unfinished one of that name."""
+    options.answer(options.memory().run.start(name, **choices), as_json, terminal.say)
+
+
+@command.command("resume")
+@click.argument("name")
+@options.as_json
+def resume(name: str, as_json: bool) -> None:
+    """Make an unfinished run the active one."""
+    options.answer(options.memory().run.resume(name), as_json, terminal.say)
+
+
+@command.command("checkpoint")
+@click.argument("message")
+@_phase
+@click.option("--artifact", "artifacts", multiple=True, help="A file or a link it made. Repeats.")
+@options.as_json
+def checkpoint(message: str, as_json: bool, **choices: Any) -> None:
+    """Record where the work stands, and what comes next."""
+    options.answer(options.memory().run.checkpoint(message, **choices), as_json, terminal.say)
+
+
+@command.command("receipt")
+@click.option("--command", required=True, help="The check that you ran.")
+@click.option("--passed", is_flag=True, help="It passed.")
+@click.option("--failed", is_flag=True, help="It failed.")
+@click.option("--tests", type=int, help="How many tests ran.")
+@click.option("--failures", type=int, help="How many failed.")
+@click.option("--skipped", type=int, help="How many were skipped.")
+@options.as_json
+def receipt(passed: bool, failed: bool, as_json: bool, **reported: Any) -> None:
+    """Record a check that you ran. gitmem executes nothing."""
+    if passed == failed:
+        hint = 'for example, gitmem run receipt --command "make test" --passed --tests 42'
+        raise UsageError("give either --passed or --failed", hint)
+    options.answer(options.memory().run.receipt(passed=passed, **reported), as_json, terminal.say)
+
+
+@command.command("deliver")
+@click.option("--failed-command", help="The check whose failure is acceptable.")
+@click.option("--residual-risk", help="What may go wrong because of that failure.")
+@click.option("--owner", help="Who will mend it.")
+@click.option("--expires", metavar="DATE", help="By when: within 90 days.")
+@click.option("--override", metavar="REASON", help="Deliver with no receipt.")
+@click.option("--authorized-by", metavar="NAME", help="Who allowed the override.")
+@options.as_json
+def deliver(as_json: bool, **claims: Any) -> int:
+    """Pass the gate, or learn what is missing."""
+    result = options.memory().run.deliver(**claims)
+    options.answer(result, as_json, terminal.say)
+    return 1 if result.status == "blocked" else 0
+
+
+@command.command("status")
+@options.as_json
+def status(as_json: bool) -> None:
+    """Show the active run, or else the last one."""
+    options.answer(options.memory().run.status(), as_json, terminal.say)
+
+
+@command.command("list")
+@options.as_json
+def list_(as_json: bool) -> None:
+    """List the runs of this work tree, the latest first."""
+    options.answer(options.memory().run.list(), as_json, _show_list)
+
+
+@command.command("abandon")
+@click.argument("name", required=False)
+@options.as_json
+def abandon(name: str | None, as_json: bool) -> None:
+    """End a run without delivering it. Default: the active one."""
+    options.answer(options.memory().run.abandon(name), as_json, terminal.say)
+
+
+def _show_list(result: RunList) -> None:
+    if not result.runs:
+        return terminal.say("No run. Start one with: gitmem run start NAME", err=True)
+    return terminal.table(
+        ("name", "status", "phase", "last checkpoint"),
+        (
+            (it.name, it.status, it.phase, it.last_checkpoint and it.last_checkpoint.message)
+            for it in result.runs
+        ),
+    )

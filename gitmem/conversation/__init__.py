@@ -1,0 +1,1 @@
+"""What an agent is told as its conversation starts and goes on."""
