@@ -6,9 +6,8 @@ from pathlib import Path
 from secrets import token_urlsafe
 
 from gitmem import api
-from gitmem.errors import Bug, Refused
+from gitmem.errors import Bug, GitError, Refused
 from gitmem.git import process
-from gitmem.git.repository import Repository
 from gitmem.recall import briefing
 
 _CODE = 'import sqlite3\n\nsqlite3.connect("app.db").execute("PRAGMA journal_mode=WAL")\n'
@@ -59,14 +58,14 @@ def steps(scratch: Path) -> Iterator[Step]:
 
 def _team(scratch: Path) -> list[api.Memory]:
     remote = scratch / "remote.git"
-    process.run(scratch, ["init", "--bare", "--initial-branch=main", str(remote)])
+    _git(scratch, "init", "--bare", "--initial-branch=main", str(remote))
     # The user's hooks, signing key and identity have no business here.
     settings = {"core.hooksPath": "no-hooks", "commit.gpgsign": "false"}
     team: list[api.Memory] = []
     for name in ("reviewer", "agent", "teammate"):
         own = settings | {"user.name": name, "user.email": f"{name}@example.com"}
         flags = [f"--config={key}={value}" for key, value in own.items()]
-        Repository.discover(remote).git("clone", *flags, str(remote), str(scratch / name))
+        _git(scratch, "clone", "--origin=origin", *flags, str(remote), str(scratch / name))
         team.append(api.open(scratch / name))
         if name == "reviewer":
             _first_commit(team[0])
@@ -77,13 +76,15 @@ def _first_commit(memory: api.Memory) -> None:
     (memory.root / "src").mkdir()
     (memory.root / "src/storage.py").write_text(_CODE)
     memory.init()
-    repository = Repository.discover(memory.root)
-    repository.git("add", "--force", ".")
-    repository.git("commit", "--message", "Start the project")
-    repository.git("branch", "-M", "main")
-    Repository.discover(memory.root.with_name("remote.git")).git(
-        "-c", "protocol.file.allow=always", "fetch", str(memory.root), "main:main"
-    )
+    _git(memory.root, "add", "--force", ".")
+    _git(memory.root, "commit", "--message", "Start the project")
+    _git(memory.root, "push", "origin", "HEAD:refs/heads/main")
+
+
+def _git(folder: Path, *arguments: str) -> None:
+    outcome = process.run(folder, arguments, variables={"GIT_ALLOW_PROTOCOL": "file"})
+    if not outcome.ok:
+        raise GitError(f"git {arguments[0]} failed: {outcome.cause}")
 
 
 def _leak(agent: api.Memory) -> str:

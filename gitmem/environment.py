@@ -14,7 +14,16 @@ def setting(name: str) -> str | None:
 
 
 def offline() -> bool:
-    return (setting("OFFLINE") or "0").lower() not in ("0", "false", "no", "off")
+    return _switch("OFFLINE", default="0")
+
+
+def auto_sync() -> bool:
+    """Whether gitmem may sync in the background, unasked."""
+    return _switch("AUTO_SYNC", default="1") and not offline()
+
+
+def _switch(name: str, default: str) -> bool:
+    return (setting(name) or default).lower() not in ("0", "false", "no", "off")
 
 
 def matcher() -> str:

@@ -1,6 +1,6 @@
 """A `--FIELD` flag for each field of a learning, derived from its schema."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import click
@@ -16,7 +16,8 @@ _METAVARS = {"date": "DATE", "number": "0..1", "integer": "N"}
 
 
 def flags(command: F) -> F:
-    return together(*(_flag(name, field) for name, field in FLAT.items()))(command)
+    each: list[Callable[[F], F]] = [_flag(name, field) for name, field in FLAT.items()]
+    return together(*each)(command)
 
 
 def given(values: Mapping[str, Any]) -> dict[str, Any]:

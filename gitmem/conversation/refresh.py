@@ -23,7 +23,7 @@ def if_old(project: Project, *, eager: bool) -> bool:
 
 def _is_due(project: Project, eager: bool) -> bool:
     own = project.own
-    if environment.offline() or not project.repository.writable:
+    if not environment.auto_sync() or not project.repository.writable:
         return False
     if own.wiring.remote is None and not project.config.sources:
         return False

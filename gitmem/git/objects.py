@@ -15,6 +15,7 @@ from pygit2.enums import FileMode, ObjectType
 
 from gitmem.errors import Conflict, GitError
 from gitmem.git.entries import Commit, Difference, Entry, MissingObject
+from gitmem.git.process import native
 
 _Listing = dict[bytes, tuple[str, int]]
 
@@ -108,7 +109,7 @@ class Objects:
                 blob = None if data is None else self._odb.write(ObjectType.BLOB, data)
                 written[name] = (blob, FileMode.BLOB)
         for name, inner in folders.items():
-            present = builder.get(name)
+            present = builder.get(native(name))
             if present is not None and present.filemode != FileMode.TREE:
                 raise Conflict(f"{name} is a file or a link where a folder is needed", "remove it")
             subtree = self._write(None if present is None else str(present.id), inner)
@@ -116,8 +117,8 @@ class Objects:
         for name, (object_id, mode) in written.items():
             if object_id is not None:
                 builder.insert(name, object_id, mode)
-            elif builder.get(name) is not None:
-                builder.remove(name)
+            elif builder.get(native(name)) is not None:
+                builder.remove(native(name))
         return str(builder.write()) if len(builder) or keep_empty else None
 
     def _lookup(self, commit: str | None, path: str) -> tuple[str, int] | None:
@@ -128,7 +129,7 @@ class Objects:
         for name in path.split("/") if path else ():
             if found[1] != FileMode.TREE:
                 return None
-            tree, raw = self._get(found[0]), name.encode(errors="surrogateescape")
+            tree, raw = self._get(found[0]), native(name)
             if raw not in tree:
                 return None
             found = (str(tree[raw].id), tree[raw].filemode)

@@ -62,7 +62,7 @@ def run(
     inherited = {name: value for name, value in os.environ.items() if name not in _INHERITED}
     try:
         child = subprocess.Popen(
-            ["git", *map(_argument, arguments)],
+            ["git", *map(native, arguments)],
             cwd=folder,
             env=inherited | _QUIET | dict(variables),
             # Never our own standard input: under MCP it carries the protocol.
@@ -94,8 +94,8 @@ def with_settings(settings: Sequence[tuple[str, str]]) -> dict[str, str]:
     return variables
 
 
-def _argument(text: str) -> str:
-    """Git's names are UTF-8 whatever the locale is."""
+def native(text: str) -> str:
+    """Text that the system will encode as UTF-8, which git's names are whatever the locale."""
     return os.fsdecode(text.encode(errors="surrogateescape")) if os.name == "posix" else text
 
 

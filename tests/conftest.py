@@ -1,0 +1,114 @@
+"""Every test runs in a home of its own, with none of this machine's tokens or git settings."""
+
+import os
+import random
+import re
+import shutil
+import string
+from pathlib import Path
+
+import pytest
+
+from gitmem.recall import model
+from gitmem.rules.secrets import find_secrets
+from tests.support.clones import Clone, Team
+
+TOOLS = Path(__file__).parent.parent / ".tools"
+_FOREIGN = re.compile(
+    r"GIT(?!_SSL|_EXEC)|GH_|XDG_|SSH_|CLAUDE|CODEX|CURSOR|GEMINI|COPILOT|ANTHROPIC|HF_.*TOKEN"
+    r"|(CI|EMAIL|EDITOR|VISUAL|GNUPGHOME)$"
+)
+_GIT_CONFIG = """\
+[user]
+name = Tester
+email = tester@example.com
+[init]
+defaultBranch = main
+[gc]
+auto = 0
+"""
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _isolated_session(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in filter(_FOREIGN.match, list(os.environ)):
+            patch.delenv(name)
+        home = tmp_path_factory.mktemp("home")
+        (home / "gitconfig").write_text(_GIT_CONFIG)
+        settings = {
+            "HOME": home,
+            "USERPROFILE": home,
+            "GIT_CONFIG_GLOBAL": home / "gitconfig",
+            "GIT_CONFIG_NOSYSTEM": 1,
+            "GITMEM_HOME": home / "gitmem",
+            "GITMEM_MATCHER": "lexical",
+            "GITMEM_AUTO_SYNC": 0,
+        }
+        for name, value in settings.items():
+            patch.setenv(name, str(value))
+        find_secrets("Compile the rules once: " + "".join(random.sample(string.ascii_letters, 40)))
+        yield home
+
+
+@pytest.fixture(autouse=True)
+def home(_isolated_session, tmp_path_factory, monkeypatch):
+    """This test's GITMEM_HOME, with a copy of the secret scanner's compiled rules."""
+    folder = tmp_path_factory.mktemp("gitmem-home")
+    shared = _isolated_session / "gitmem" / "cache"
+    for rules in shared.glob("secret-rules-*"):
+        shutil.copytree(rules, folder / "cache" / rules.name, copy_function=os.link)
+    monkeypatch.setenv("GITMEM_HOME", str(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def model_folder(_isolated_session):
+    """The real model, downloaded once into .tools/."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GITMEM_HOME", str(TOOLS / "gitmem"))
+        model.ensure()
+        return model.folder()
+
+
+@pytest.fixture
+def hybrid(model_folder, monkeypatch):
+    """Match by meaning too. Other tests match by words alone, which starts faster."""
+    monkeypatch.setenv("GITMEM_MATCHER", "hybrid")
+    monkeypatch.setenv("GITMEM_MODEL_DIR", str(model_folder))
+
+
+@pytest.fixture
+def team(tmp_path):
+    """A bare remote with a first commit."""
+    return Team(tmp_path)
+
+
+@pytest.fixture
+def clone(team):
+    return team.clone("agent")
+
+
+@pytest.fixture
+def solo(tmp_path):
+    """A repository with a first commit and no remote."""
+    repository = Clone.create(tmp_path / "solo")
+    repository.commit({"README.md": "A project\n"})
+    return repository
+
+
+@pytest.fixture
+def generated():
+    """Returns random characters, the same ones on every run."""
+    rng = random.Random(7)
+
+    def make(length, alphabet=string.ascii_letters + string.digits):
+        return "".join(rng.choices(alphabet, k=length))
+
+    return make
+
+
+@pytest.fixture
+def secret(generated):
+    """A fake token, made at run time so that none is ever committed."""
+    return "glpat" + "-" + generated(20)

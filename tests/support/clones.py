@@ -1,0 +1,159 @@
+"""Real repositories in a temporary folder, and gitmem's command line run inside them."""
+
+import io
+import json
+import subprocess
+import sys
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+from unittest import mock
+
+import gitmem
+from gitmem.cli import app
+
+COMMAND = [sys.executable, "-P", "-m", "gitmem"]
+
+
+@dataclass
+class Ran:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+def run(*arguments, stdin=""):
+    """The command line, in this process."""
+    data = stdin if isinstance(stdin, bytes) else stdin.encode()
+    out, err = io.StringIO(), io.StringIO()
+    with (
+        redirect_stdout(out),
+        redirect_stderr(err),
+        mock.patch("sys.stdin", io.TextIOWrapper(io.BytesIO(data), encoding="utf-8")),
+        mock.patch.dict("os.environ", GITMEM_DEBUG="1"),
+    ):
+        code = app.run([str(argument) for argument in arguments])
+    assert code != 3, err.getvalue()
+    return Ran(code, out.getvalue(), err.getvalue())
+
+
+def note(summary, detail="", **fields):
+    """A learning's file."""
+    front = "".join(f"{name}: {json.dumps(value)}\n" for name, value in fields.items())
+    return (f"---\n{front}---\n" if front else "") + f"# {summary}\n\n{detail}\n"
+
+
+class Clone:
+    def __init__(self, path):
+        self.path = Path(path)
+
+    @classmethod
+    def create(cls, path, *options):
+        subprocess.run(["git", "init", "--quiet", *options, path], check=True)
+        return cls(path)
+
+    @property
+    def memory(self):
+        return gitmem.open(self.path)
+
+    def git(self, *arguments):
+        done = subprocess.run(
+            ["git", "-C", self.path, *arguments], capture_output=True, encoding="utf-8"
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    def write(self, files):
+        """Text or bytes by path. None deletes."""
+        for name, content in files.items():
+            file = self.path / name
+            file.parent.mkdir(parents=True, exist_ok=True)
+            if content is None:
+                file.unlink()
+            else:
+                file.write_bytes(content.encode() if isinstance(content, str) else content)
+
+    def commit(self, files, message="Change files"):
+        self.write(files)
+        self.git("add", "--all")
+        self.git("commit", "--allow-empty", "--message", message)
+        return self.git("rev-parse", "HEAD")
+
+    def branches(self, prefix="gitmem/"):
+        return self.git("for-each-ref", "--format=%(refname:short)", f"refs/heads/{prefix}").split()
+
+    def run(self, *arguments, stdin=""):
+        return run("-C", self.path, *arguments, stdin=stdin)
+
+    def json(self, *arguments, code=0, stdin=""):
+        ran = self.run(*arguments, "--json", stdin=stdin)
+        assert ran.code == code, ran
+        return ran.json
+
+    def error(self, *arguments, code=1, stdin=""):
+        return self.json(*arguments, code=code, stdin=stdin)["error"]
+
+    def recalled(self, task, *options):
+        """The ids that come back."""
+        return [entry["id"] for entry in self.json("recall", task, *options)["learnings"]]
+
+    def spawn(self, *arguments, **options):
+        """The command line, in a process of its own."""
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        command = [*COMMAND, "-C", self.path, *map(str, arguments)]
+        return subprocess.Popen(command, encoding="utf-8", **pipes | options)
+
+    def process(self, *arguments, stdin="", **options):
+        with self.spawn(*arguments, **options) as child:
+            out, err = child.communicate(stdin, timeout=120)
+        return Ran(child.returncode, out, err)
+
+    def holds(self, text):
+        """Whether any git object or any file under this clone has `text` in it."""
+        everything = ["git", "-C", self.path, "cat-file", "--batch-all-objects", "--batch"]
+        objects = subprocess.run(everything, capture_output=True, check=True).stdout
+        files = (file.read_bytes() for file in self.path.rglob("*") if file.is_file())
+        return any(text.encode() in content for content in (objects, *files))
+
+
+class Team:
+    """A bare remote, and a maintainer who publishes and merges with plain git."""
+
+    def __init__(self, folder, name="remote", branch="main"):
+        self.folder, self.branch = Path(folder), branch
+        self.remote = Clone.create(self.folder / f"{name}.git", "--bare", "-b", branch)
+        self.maintainer = Clone.create(self.folder / f"{name}-maintainer", "-b", branch)
+        self.maintainer.git("remote", "add", "origin", self.remote.path)
+        self.maintainer.git("config", "user.name", "Maintainer")
+        self.maintainer.commit({"README.md": "A project\n"}, "Start the project")
+        self.push()
+
+    def clone(self, name, *options):
+        self.remote.git("clone", "--quiet", *options, self.remote.path, self.folder / name)
+        return Clone(self.folder / name)
+
+    def pull(self):
+        self.maintainer.git("pull", "--ff-only", "--prune", "origin", self.branch)
+        self.maintainer.git("fetch", "--prune")
+
+    def push(self, *options):
+        self.maintainer.git("push", *options, "origin", self.branch)
+        return self.maintainer.git("rev-parse", "HEAD")
+
+    def publish(self, files, message="Change files"):
+        self.pull()
+        self.maintainer.commit(files, message)
+        return self.push()
+
+    def merge(self, branch, edits=None):
+        """A squash merge as a forge does it, with the reviewer's edits. The branch is deleted."""
+        self.pull()
+        self.maintainer.git("merge", "--squash", f"origin/{branch}")
+        self.maintainer.commit(edits or {}, f"Merge {branch}")
+        commit = self.push()
+        self.maintainer.git("push", "origin", f":{branch}")
+        return commit
