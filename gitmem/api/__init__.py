@@ -6,14 +6,16 @@ Each verb imports what it needs when it runs: a hook has about a tenth of a seco
 from os import PathLike
 from pathlib import Path
 
+from gitmem.api.connecting import Connecting
 from gitmem.api.keeping import Keeping
 from gitmem.api.proposing import Proposing
 from gitmem.api.reading import Reading
 from gitmem.api.reviewing import Reviewing
+from gitmem.api.surveying import Surveying
 from gitmem.git.repository import Repository
 
 
-class Memory(Reading, Proposing, Reviewing, Keeping):
+class Memory(Reading, Proposing, Reviewing, Keeping, Connecting, Surveying):
     """The team's memory as one clone sees it.
 
     It remembers nothing between calls, so it may live long and be shared between threads.

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 import click
@@ -12,11 +13,11 @@ from gitmem.version import __version__
 
 # Each is the `command` of the module of that name under cli/commands/.
 SECTIONS = {
-    "Get started": ("demo", "init"),
+    "Get started": ("demo", "init", "doctor"),
     "Recall": ("start", "recall", "search", "show", "list", "log", "export", "sync"),
     "Propose": ("learn", "update", "retire", "promote", "import", "proposals", "withdraw"),
-    "Review": ("check", "verify", "review", "approve", "decline"),
-    "Agents": ("run",),
+    "Review": ("check", "verify", "review", "approve", "decline", "dashboard"),
+    "Agents": ("connect", "disconnect", "mcp", "hook", "run"),
 }
 
 
@@ -28,6 +29,8 @@ class _Commands(click.Group):
         if cmd_name not in self.list_commands(ctx):
             return None
         module = "import_" if cmd_name == "import" else cmd_name
+        if find_spec(f"gitmem.cli.commands.{module}") is None:
+            return None
         command: click.Command = import_module(f"gitmem.cli.commands.{module}").command
         return command
 
