@@ -62,7 +62,7 @@ def files_of(notes: Sequence[Note]) -> dict[str, str]:
     return {
         f"knowledge/universal/{number // _PER_FOLDER}/{file_name(note['id'])}.md": render(
             Learning.from_json(note)
-        )
+        ).decode()
         for number, note in enumerate(notes)
     }
 

@@ -15,4 +15,4 @@ def command(id: str, as_json: bool) -> None:
         terminal.say_json({"learning": learning})
     else:
         terminal.say(f"{learning.source}: {terminal.one_line(learning.path)}", dim=True)
-        terminal.say(render(learning).rstrip())
+        terminal.say(render(learning).decode().rstrip())
