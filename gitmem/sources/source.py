@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from gitmem import config, environment
-from gitmem.errors import GitError, NotFound
+from gitmem.errors import Conflict, GitError, NotFound
 from gitmem.forges.wiring import Wiring, usual_branch
 from gitmem.git.entries import MissingObject
 from gitmem.git.remote import Advertised, Remote
@@ -19,6 +20,17 @@ from gitmem.state.memos import Memos
 
 # Sixteen agents may stand in line, each for one fetch, push and request.
 _LOCK_PATIENCE_FACTOR = 6
+_DEFERRED = ContextVar("deferred", default=False)
+
+
+@contextmanager
+def deferred() -> Iterator[None]:
+    """Within this, no source is fetched from or pushed to: proposals stay in the outbox."""
+    token = _DEFERRED.set(True)
+    try:
+        yield
+    finally:
+        _DEFERRED.reset(token)
 
 
 class Tip(NamedTuple):
@@ -61,6 +73,8 @@ class Source:
     @contextmanager
     def exclusive(self) -> Iterator[None]:
         """Hold this while fetching or pushing, so that processes do not trip over our refs."""
+        if _DEFERRED.get():
+            raise Conflict("the remote is slow to answer", "gitmem keeps trying in the background")
         patience = environment.time_limit() * _LOCK_PATIENCE_FACTOR
         with locked(self.state, f"network-{self.name}", patience):
             self.repository.clear_abandoned_locks("refs/gitmem")
