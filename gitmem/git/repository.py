@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING, Self
 
 from gitmem.errors import GitError, NotFound
 from gitmem.git import process
+from gitmem.git.answers import Answers
 
 if TYPE_CHECKING:
     from gitmem.git.objects import Objects
 
 _FALLBACK_IDENTITY = {"NAME": "gitmem", "EMAIL": "gitmem@localhost"}
 _ABANDONED_LOCK_SECONDS = 2
+_REF_LINE = "--format=%(refname) %(if)%(symref)%(then)%(symref)%(else)%(objectname)%(end)"
 
 
 class Repository:
@@ -24,6 +26,8 @@ class Repository:
         self.common_dir = common_dir
         self.work_tree = work_tree
         self.root = work_tree or git_dir
+        self._answers = Answers()
+        self._setting_files: set[Path] = set()
 
     @classmethod
     def discover(cls, start: Path) -> Self:
@@ -44,8 +48,10 @@ class Repository:
         return cls(Path(answers[1]), Path(answers[2]), Path(answers[3]) if found.ok else None)
 
     def reopened(self) -> Self:
-        """The same repository with nothing remembered, for a process that lives long."""
-        return type(self)(self.git_dir, self.common_dir, self.work_tree)
+        """The same repository as it is now, for a process that lives long."""
+        fresh = type(self)(self.git_dir, self.common_dir, self.work_tree)
+        fresh._answers, fresh._setting_files = self._answers, self._setting_files
+        return fresh
 
     def attempt(self, *arguments: str, stdin: bytes = b"") -> process.Outcome:
         return process.run(self.root, arguments, stdin=stdin)
@@ -65,7 +71,14 @@ class Repository:
     @cached_property
     def settings(self) -> dict[str, str]:
         """Git's configuration. Sections and keys are in lower case."""
-        entries = (entry.partition("\n") for entry in self.git("config", "-z", "-l").split("\0"))
+        variables = tuple((name, os.environ[name]) for name in os.environ if "GIT_CONFIG" in name)
+        # HEAD, since a file may be included on one branch only.
+        files = sorted({self.git_dir / "HEAD", *_users_setting_files(), *self._setting_files})
+        arguments = ("config", "-z", "--list", "--show-origin")
+        fields = self._answers.get(variables, files, lambda: self.git(*arguments)).split("\0")
+        origins = {it.removeprefix("file:") for it in fields[::2] if it.startswith("file:")}
+        self._setting_files.update(self.root / process.native(name) for name in origins)
+        entries = (entry.partition("\n") for entry in fields[1::2])
         return {key: value if separator else "true" for key, separator, value in entries if key}
 
     def enabled(self, key: str) -> bool:
@@ -84,12 +97,16 @@ class Repository:
 
     def refs(self, *patterns: str) -> dict[str, str]:
         """Each matching ref's commit, or the name of the ref that it stands for."""
-        shape = "--format=%(refname) %(if)%(symref)%(then)%(symref)%(else)%(objectname)%(end)"
-        lines = self.git("for-each-ref", shape, *patterns).splitlines()
-        return dict(line.split(" ") for line in lines)
+        return _by_name(self.git("for-each-ref", _REF_LINE, *patterns))
+
+    def refs_at(self, *names: str) -> dict[str, str]:
+        """The same for whole names of refs or of folders, without git if none has moved."""
+        files = (self.common_dir / process.native(it) for it in ("packed-refs", "reftable", *names))
+        arguments = ("for-each-ref", _REF_LINE, *names)
+        return _by_name(self._answers.get(arguments, files, lambda: self.git(*arguments)))
 
     def refs_under(self, folder: str) -> dict[str, str]:
-        return {name.removeprefix(folder): tip for name, tip in self.refs(folder).items()}
+        return {name.removeprefix(folder): tip for name, tip in self.refs_at(folder).items()}
 
     def set_ref(self, name: str, commit: str | None, *, expect: str | None = None) -> None:
         """Move or delete a ref. `expect` is its present commit, or "" if it must not exist."""
@@ -147,3 +164,18 @@ class Repository:
             if not self.attempt("var", f"GIT_{role}_IDENT").ok
             for part, value in _FALLBACK_IDENTITY.items()
         }
+
+
+def _by_name(listing: str) -> dict[str, str]:
+    return dict(line.split(" ") for line in listing.split("\n") if line)
+
+
+def _users_setting_files() -> list[Path]:
+    """Where git looks for the user's settings, whether or not there are any yet."""
+    if chosen := os.environ.get("GIT_CONFIG_GLOBAL"):
+        return [Path(chosen)]
+    home = Path(os.environ.get("HOME", ""))
+    return [
+        home / ".gitconfig",
+        Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config", "git", "config"),
+    ]

@@ -45,13 +45,12 @@ good great help implement instead keep know like look make new next one put rath
 run see set show something still take tell thing think today try two use way without work write
 """
 
-_OTHER_SCRIPTS = re.compile("[\u0370-\u1dff\u1f00-\u1fff\u2c00-\U0010ffff]+")
+# These two take milliseconds to compile, which plain ASCII should not pay for.
+_OTHER_SCRIPTS = "[\u0370-\u1dff\u1f00-\u1fff\u2c00-\U0010ffff]+"
+# Thai, kana, ideographs and Hangul: no spaces, or no stemmer, to find a word by.
+_UNSPACED = "([\u0e01-\u0e4e\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0002ffff]+)"
 _URL = re.compile(r"https?://[^\s)>\]]+")
 _ACCENTS = re.compile("(?<=[a-zA-Z\u0370-\u03ff\u0435\u0415])[\u0300-\u036f]+")
-# Thai, kana, ideographs and Hangul: no spaces, or no stemmer, to find a word by.
-_UNSPACED = re.compile(
-    "([\u0e01-\u0e4e\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0002ffff]+)"
-)
 _HIRAGANA = re.compile("[\u3041-\u309f]+")
 # The range keeps the vowel signs of Indic scripts inside their words.
 _WORD = re.compile(r"[\w\u0900-\u0963\u0970-\u0dff]+(?:(?<=[a-zA-Z])(?:\+\+|#(?!\w)))?")
@@ -101,10 +100,13 @@ def for_model(text: str) -> str:
     The model finds any two Chinese or Russian sentences alike, so those are matched by words.
     """
     text = without_urls(text[:LONGEST_FIELD])
-    readable = text if text.isascii() else _OTHER_SCRIPTS.sub(" ", text)
+    if text.isascii():
+        return text.strip() if any(map(str.isalnum, text)) else ""
+    readable = re.sub(_OTHER_SCRIPTS, " ", text)
     letters = sum(map(str.isalnum, readable))
     # An ideograph or a syllable says as much as several letters.
-    others = sum(map(str.isalnum, text)) - letters + 2 * sum(map(len, _UNSPACED.findall(text)))
+    unspaced = sum(map(len, re.findall(_UNSPACED, text)))
+    others = sum(map(str.isalnum, text)) - letters + 2 * unspaced
     return readable.strip() if letters > others else ""
 
 
@@ -118,9 +120,9 @@ def _occurrences(text: str) -> Iterator[tuple[str, float]]:
     if not text.isascii():
         text = unicodedata.normalize("NFKD", text)[:LONGEST_FIELD]
         text = unicodedata.normalize("NFC", _ACCENTS.sub("", text))
-        for run in _UNSPACED.findall(text):
+        for run in re.findall(_UNSPACED, text):
             yield from _bigrams(run)
-        text = _UNSPACED.sub(" ", text)
+        text = re.sub(_UNSPACED, " ", text)
     for word in _WORD.findall(text):
         if len(word) <= LONGEST_TERM:
             yield from _forms(word)

@@ -168,7 +168,7 @@ class Source:
         branch = self.wiring.branch or memo.get("branch") or self._guess_branch(remote)
         if branch is None:
             return Tip(None, None)
-        known = self.repository.refs(_own_ref(remote, branch), _tracking_ref(remote, branch))
+        known = self.repository.refs_at(_own_ref(remote, branch), _tracking_ref(remote, branch))
         ours, gits = known.get(_own_ref(remote, branch)), known.get(_tracking_ref(remote, branch))
         if not ours or not gits:
             return Tip(branch, ours or gits)
