@@ -37,7 +37,7 @@ class Config:
         """From what `read_settings` returned."""
         values = {key: value for key, value in data.items() if key in cls.__dataclass_fields__}
         values["directory"] = data.get("directory", cls.directory).rstrip("/")
-        values["reviewers"] = tuple(name.lstrip("@") for name in data.get("reviewers", ()))
+        values["reviewers"] = tuple(" ".join(data.get("reviewers", ())).replace("@", " ").split())
         values["allowed_secrets"] = tuple(data.get("secrets", {}).get("allow", ()))
         values["sources"] = tuple(SourceSetting(**source) for source in data.get("sources", ()))
         return cls(**values)
@@ -62,14 +62,14 @@ def read_settings(data: bytes) -> tuple[dict[str, Any], list[Finding]]:
         cause = f"format {values.data['format']} is newer than this gitmem reads; upgrade gitmem"
         raise Refused(values.finding(("format",), cause, "install a later version of gitmem"))
     if isinstance(directory := values.data.get("directory"), str):
-        values.data["directory"] = directory.removeprefix("./")
+        values.data["directory"] = directory.strip().replace("\\", "/").removeprefix("./")
 
     findings = validation.findings("config", values) + values.unknown
     settings = validation.valid_part("config", values.data)
     names = [source["name"] for source in settings.get("sources", ())]
     if len(set(names)) < len(names):
         findings.append(values.finding(("sources",), "two sources have the same name"))
-        settings["sources"] = list({s["name"]: s for s in reversed(settings["sources"])}.values())
+        settings["sources"] = [settings["sources"][names.index(it)] for it in dict.fromkeys(names)]
     if settings.get("default_scope", "project") not in ("project", *names):
         cause = "default_scope must be project or the name of a source"
         findings.append(values.finding(("default_scope",), cause))

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 from typing import Any
 
 from gitmem.findings import Finding, Rule
@@ -16,13 +17,15 @@ from gitmem.model import schema as schemas
 from gitmem.model.dates import parse_date
 from gitmem.model.encoding import plain_newlines
 from gitmem.model.schema import Location, Schema
+from gitmem.model.wording import key_shown
 
 _BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
     ("false", "no", "off", "0"), False
 )
 _NUMBER = re.compile(r"[+-]?(\d{1,15}([.,]\d*)?|[.,]\d+)(e[+-]?\d{1,3})?", re.IGNORECASE)
 _JSON_SCALAR = re.compile(r"true|false|null|-?(0|[1-9]\d{0,99})(\.\d+)?(e[+-]\d{1,3})?")
-_COMMA_OUTSIDE_BRACES = re.compile(r"(?:\{[^{}]*\}|[^,\n])+")
+_COMMA_OUTSIDE_BRACES = re.compile(r"(?:\{(?:[^{}]|\{[^{}]*+\})*+\}|[^,\n])++")
+_QUOTES = "\"'\u2018\u2019\u201c\u201d"
 
 
 class Unquoted(str):
@@ -44,8 +47,7 @@ class Conformed:
     unknown: list[Finding] = field(default_factory=list)
 
     def finding(self, at: Location, message: str, hint: str = "") -> Finding:
-        lines = {tuple(map(_step, place)): line for place, line in self.lines.items()}
-        at = tuple(map(_step, at))
+        at, lines = tuple(map(_step, at)), self._lines_by_name
         places = (at[:length] for length in range(len(at), 0, -1))
         line = next((lines[place] for place in places if place in lines), self.default_line)
         hint = hint or schemas.example(self.schema, at)
@@ -55,6 +57,10 @@ class Conformed:
         self.data = self._object(raw, self.schema, ())
         return self
 
+    @cached_property
+    def _lines_by_name(self) -> dict[Location, int]:
+        return {tuple(map(_step, place)): line for place, line in self.lines.items()}
+
     def _object(self, raw: Mapping[str, Any], schema: Schema, at: Location) -> dict[str, Any]:
         known = schema["properties"]
         values: dict[str, Any] = {}
@@ -62,14 +68,14 @@ class Conformed:
             key = key_name(typed)
             here = (*at, key)
             if key in values:
-                cause = f"the key {key} appears twice"
+                cause = f"the key {key_shown(key)} appears twice"
                 self.problems.append(self.finding(here, cause, "keep one of the two"))
             elif key.startswith("x-") and "patternProperties" in schema:
                 values[key] = _extension(value)
             elif key not in known:
                 cause, hint = unknown_key(typed, known)
                 self.unknown.append(self.finding(here, cause, hint))
-            elif value is not None and (value != "" or schemas.kind(known[key]) == "string"):
+            elif not _is_left_empty(value, known[key]):
                 values[key] = self._value(value, known[key], here)
         for key in schema.get("required", ()):
             if key not in values:
@@ -99,6 +105,11 @@ class Conformed:
 _UNREADABLE = object()
 
 
+def _is_left_empty(value: Any, schema: Schema) -> bool:
+    is_blank = isinstance(value, str) and not value.strip()
+    return value is None or (is_blank and schemas.kind(schema) != "string")
+
+
 def key_name(typed: str) -> str:
     """`Nudge-Line`, `nudgeLine` and `nudge line` are all nudge_line."""
     key = typed.strip()
@@ -111,7 +122,7 @@ def unknown_key(typed: str, known: Iterable[str]) -> tuple[str, str]:
     """The cause and the hint for a key that no schema has."""
     from difflib import get_close_matches
 
-    cause = f"unknown key {typed[:40]}"
+    cause = f"unknown key {key_shown(typed)}"
     if nearest := get_close_matches(key_name(typed[:40]), list(known), n=1):
         return f"{cause}; did you mean {nearest[0]}?", f"write {nearest[0]} instead"
     return cause, "remove it, or start a key of your own with x-, as in x-ticket: OPS-12"
@@ -123,17 +134,29 @@ def as_list(value: Any, schema: Schema) -> list[Any]:
     if isinstance(value, str):
         value = _json_or_text(value)
     if isinstance(value, str) and split == "labels":
-        value = re.split(r"[\s,]+", value.strip("[]"))
+        value = [word.strip(_QUOTES) for word in re.split(r"[\s,;]+", value.strip("[]"))]
     elif isinstance(value, str) and split == "commas":
-        value = [part.strip() for part in _COMMA_OUTSIDE_BRACES.findall(value)]
+        value = [part.strip().strip(_QUOTES) for part in _COMMA_OUTSIDE_BRACES.findall(value)]
     items = list(value) if isinstance(value, list | tuple) else [value]
+    if schemas.kind(schema["items"]) == "string":
+        items = [_as_typed(item) for item in items if item is not None]
     if split == "labels":
         items = _labels(items)
     return [item for item in items if item is not None and item != ""]
 
 
+def _as_typed(item: Any) -> Any:
+    """YAML makes a map of the list entry `- fix: a typo`."""
+    if isinstance(item, Mapping) and len(item) == 1:
+        [(key, value)] = item.items()
+        return f"{key}: {value}" if isinstance(value, Unquoted) else item
+    return item
+
+
 def _labels(items: list[Any]) -> list[Any]:
-    if not all(isinstance(item, str | int | float) for item in items):
+    if not all(
+        isinstance(item, str | int | float) and not isinstance(item, bool) for item in items
+    ):
         return items
     parts = (part for item in items for part in re.split(r",|\s(?=#)", str(item)))
     return list(dict.fromkeys(re.sub(r"^[#\s]+", "", part).strip().lower() for part in parts))

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
-_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_BRACES = re.compile(r"\{([^{},]*+,[^{}]*+)\}")
+_MAX_LENGTH = 1000
 _MAX_ALTERNATIVES = 256
 # Each wildcard multiplies the ways in which a regular expression can fail to match.
 _MAX_WILDCARDS = 8
@@ -25,6 +26,8 @@ def matcher(*globs: str) -> Callable[[str], bool]:
 
 
 def alternatives(glob: str) -> list[str]:
+    if len(glob) > _MAX_LENGTH:
+        raise ValueError(f"it is longer than {_MAX_LENGTH:,} characters")
     done, todo = [], [re.sub(r"^\./", "/", glob.strip())]
     while todo:
         pattern = todo.pop()

@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-_FENCE = re.compile(r"[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(`{3,}(?=[^`]*$)|~{3,})")
-_HASH_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
+_FENCE = re.compile(r"[ \t]*+(?:(?:[-*+]|\d++[.)])[ \t]++)?(`{3,}+(?=[^`]*+$)|~{3,})")
+_COMMENT = re.compile(r" {0,3}<!--")
+# Any blank will do after the marks: text pasted from a web page has no-break spaces.
+_HASH_HEADING = re.compile(r" {0,3}(#{1,6})\s++(\S.*)")
 _UNDERLINE = re.compile(r" {0,3}(=+|-{2,})[ \t]*")
 _NOT_A_PARAGRAPH = re.compile(r" {4}|\t| *(?:[-*+>|<#]|\d+[.)])(?:\s|$)| *(?:[-*_=] *){3,}$")
 
@@ -29,18 +31,25 @@ def front_matter(lines: Sequence[str]) -> range | None:
     raise ValueError(first)
 
 
-def headings(lines: Sequence[str], start: int = 0) -> Iterator[Heading]:
-    """The headings from line `start` on, leaving out what only looks like one in a code fence."""
-    fence = ""
+def prose(lines: Sequence[str], start: int = 0) -> Iterator[int]:
+    """The numbers of the lines from `start` on that are in no code fence and no HTML comment."""
+    fence: re.Match[str] | None = None
+    in_comment = False
     for number in range(start, len(lines)):
         line = lines[number]
         if fence:
-            closing = line.strip()
-            if closing.startswith(fence) and not closing.strip(fence[0]):
-                fence = ""
-        elif opened := _FENCE.match(line):
-            fence = opened[1]
-        elif hashed := _HASH_HEADING.fullmatch(line):
+            fence = None if _closes(fence, line) else fence
+        elif in_comment or _COMMENT.match(line):
+            in_comment = "-->" not in line
+        elif not (fence := _FENCE.match(line)):
+            yield number
+
+
+def headings(lines: Sequence[str], start: int = 0) -> Iterator[Heading]:
+    """The headings from line `start` on, leaving out what only looks like one."""
+    for number in prose(lines, start):
+        line = lines[number]
+        if hashed := _HASH_HEADING.fullmatch(line):
             yield Heading(_without_closer(hashed[2]), len(hashed[1]), range(number, number + 1))
         elif _is_underlined(lines, number, start):
             level = 1 if "=" in lines[number + 1] else 2
@@ -62,6 +71,13 @@ def trimmed(text: str) -> str:
     text = text.rstrip()
     first = len(text) - len(text.lstrip())
     return text[text.rfind("\n", 0, first) + 1 :]
+
+
+def _closes(fence: re.Match[str], line: str) -> bool:
+    """A fence that is indented further is part of the code, as in a Markdown example."""
+    marks, line = line.strip(), line.expandtabs(4)
+    indented = len(line) - len(line.lstrip()) - len(fence.string[: fence.start(1)].expandtabs(4))
+    return marks.startswith(fence[1]) and not marks.strip(fence[1][0]) and indented < 4
 
 
 def _without_closer(text: str) -> str:

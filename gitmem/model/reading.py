@@ -1,6 +1,7 @@
 """A learning from the bytes of its file."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from gitmem.errors import Refused
 from gitmem.findings import Finding, Rule
@@ -19,6 +20,8 @@ class Document:
     lines: list[str]
     front_matter: range | None
     heading: markdown.Heading
+    # The front matter as it was typed, and as the schema types it.
+    typed: dict[str, Any]
     values: Conformed
     learning: Learning
 
@@ -43,14 +46,15 @@ def read_document(data: bytes, path: str, directory: str) -> Document:
         hint = "for example, # Open SQLite in WAL mode"
         raise Refused(Finding(Rule.SCHEMA, cause, hint, path, min(body + 1, len(lines))))
 
-    places = {**parsed.lines, ("summary",): heading.lines.start + 1}
+    places = {("summary",): heading.lines.start + 1, **parsed.lines}
     values = Conformed(_FRONT_MATTER_SCHEMA, path, places).read(parsed.data)
     around = (lines[body : heading.lines.start], lines[heading.lines.stop :])
     parts = (markdown.trimmed("\n".join(part)) for part in around)
     values.data["summary"] = markdown.one_line(heading.text)
     values.data["detail"] = "\n\n".join(part for part in parts if part)
     place = {"path": path, "role": layout.role_of(directory, path)}
-    return Document(lines, front, heading, values, Learning.from_json(values.data | place))
+    learning = Learning.from_json(values.data | place)
+    return Document(lines, front, heading, parsed.data, values, learning)
 
 
 def read_front_matter(lines: list[str], path: str) -> tuple[range | None, yaml_reader.Parsed]:

@@ -1,5 +1,12 @@
-"""Counts in sentences."""
+"""Counts and names in sentences."""
+
+_LONGEST_KEY = 40
 
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+def key_shown(key: str) -> str:
+    """Whole or not at all: a secret that is cut short would no longer be found and redacted."""
+    return key if len(key) <= _LONGEST_KEY else f"of {len(key):,} characters"

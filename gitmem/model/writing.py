@@ -1,20 +1,24 @@
 """A learning as the bytes of its file: a new one, or the least edit of an old one."""
 
 import codecs
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Mapping
 from dataclasses import replace
+from typing import Any
 
 from gitmem.errors import Refused
 from gitmem.model import markdown, yaml_writer
 from gitmem.model.conform import key_name
-from gitmem.model.learning import Learning
+from gitmem.model.learning import FIELDS, Learning
 from gitmem.model.reading import Document, read_document
+
+_LIST_ENTRY = re.compile(r"\s*- ")
+_COMMENT = re.compile(r"\s+# [^\"']*$")
 
 
 def render(learning: Learning) -> bytes:
-    entries = learning.front_matter().items()
-    front = [line for key, value in entries for line in yaml_writer.entry(key, value)]
-    lines = [*_fenced(front), markdown.heading_line(learning.summary), *_body(learning.detail)]
+    heading = markdown.heading_line(learning.summary)
+    lines = [*_front_matter(learning.front_matter()), heading, *_body(learning.detail)]
     return "\n".join(lines).encode(errors="backslashreplace")
 
 
@@ -24,33 +28,54 @@ def edit(data: bytes, wanted: Learning, given: Collection[str] = ()) -> bytes:
     A line that cannot be read is kept too, unless its key is among those `given`.
     """
     old = read_document(data, wanted.path, "")
-    front = _edited_front_matter(old, wanted, given)
-    text = "\n".join([*front, *_edited_body(old, wanted)])
-    if b"\r\n" in data:
-        text = text.replace("\n", "\r\n")
-    mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
-    edited = mark + text.encode(errors="backslashreplace")
+    body = _edited_body(old, wanted)
+    edited = _saved_like(data, [*_edited_front_matter(old, wanted, given), *body])
+    if _says(edited, wanted):
+        return edited
     # Front matter in an unusual shape, such as one {flow: map}, cannot be edited by line.
-    return edited if _says(edited, wanted) else render(wanted)
+    known = {*FIELDS, *old.learning.extensions, *given}
+    unknown = {key: value for key, value in old.typed.items() if key_name(key) not in known}
+    body = [markdown.heading_line(wanted.summary), *_body(wanted.detail)]
+    return _saved_like(data, [*_front_matter(wanted.front_matter() | unknown), *body])
+
+
+def _saved_like(original: bytes, lines: list[str]) -> bytes:
+    mark = codecs.BOM_UTF8 if original.startswith(codecs.BOM_UTF8) else b""
+    ending = "\r\n" if original.count(b"\r\n") * 2 > original.count(b"\n") else "\n"
+    return mark + ending.join(lines).encode(errors="backslashreplace")
 
 
 def _edited_front_matter(old: Document, wanted: Learning, given: Collection[str]) -> list[str]:
     before, after = old.learning.front_matter(), wanted.front_matter()
-    changed = [key for key in before | after if before.get(key) != after.get(key)]
+    if old.front_matter is None:
+        return _front_matter(after)
     spans = _spans(old)
     unread = {finding.line - 1 for finding in old.values.problems + old.values.unknown}
-    changed += [key for key in given if key not in changed and unread & set(spans.get(key, ()))]
-    new = {key: yaml_writer.entry(key, after[key]) if key in after else [] for key in changed}
-    added = [line for key in changed if key not in spans for line in new[key]]
-    if old.front_matter is None:
-        return _fenced(added)
+    changed = {key for key in before | after if before.get(key, ...) != after.get(key, ...)}
+    changed |= {key for key in given if unread.intersection(spans.get(key, ()))}
 
     lines = old.lines[: old.front_matter.stop + 1]
-    lines[-1:-1] = added
+    lines[-1:-1] = _entries({k: v for k, v in after.items() if k in changed and k not in spans})
     for key, span in reversed(spans.items()):
-        if key in new:
-            lines[span.start : span.stop] = new[key]
-    return lines if len(lines) > old.front_matter.start + 1 or not changed else []
+        if key in changed:
+            was = lines[span.start : span.stop]
+            lines[span.start : span.stop] = (
+                _entry_like(was, key, after[key]) if key in after else []
+            )
+    is_emptied = changed and len(lines) == old.front_matter.start + 1
+    return [] if is_emptied else lines
+
+
+def _entry_like(was: list[str], key: str, value: Any) -> list[str]:
+    """A list with one entry a line stays so, and a comment after a value stays there."""
+    if isinstance(value, list) and value and (dash := _LIST_ENTRY.match(was[-1])):
+        typed = {line.removeprefix(dash[0]).strip("\"' "): line for line in was[1:]}
+        entries = (typed.get(str(item), dash[0] + yaml_writer.flow(item)) for item in value)
+        return [was[0], *entries]
+    lines = yaml_writer.entry(key, value)
+    if len(was) == 1 and (comment := _COMMENT.search(was[0][-200:])):
+        lines[0] += comment[0]
+    return lines
 
 
 def _spans(old: Document) -> dict[str, range]:
@@ -88,8 +113,12 @@ def _says(data: bytes, wanted: Learning) -> bool:
     return replace(found, role=wanted.role, source=wanted.source) == wanted
 
 
-def _fenced(front: list[str]) -> list[str]:
-    return ["---", *front, "---"] if front else []
+def _front_matter(values: Mapping[str, Any]) -> list[str]:
+    return ["---", *_entries(values), "---"] if values else []
+
+
+def _entries(values: Mapping[str, Any]) -> list[str]:
+    return [line for key, value in values.items() for line in yaml_writer.entry(key, value)]
 
 
 def _body(detail: str) -> list[str]:

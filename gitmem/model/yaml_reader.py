@@ -5,31 +5,34 @@ it is, so `no`, `3.10` and `0123456` survive. Characters that people mean litera
 not are swapped for stand-ins while it parses.
 """
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count
 from typing import Any
 
 import yaml
 
 from gitmem.errors import Refused
 from gitmem.findings import Finding, Rule
+from gitmem.model import yaml_slips
 from gitmem.model.conform import Unquoted
 from gitmem.model.schema import Location
+from gitmem.model.wording import key_shown
 
 MAX_DEPTH = 16
+TOO_DEEP = (f"values nest deeper than the limit of {MAX_DEPTH}", "flatten them")
 _MAX_REPAIRS = 40
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NULLS = ("", "~", "null", "Null", "NULL")
+
+_UNREADABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 _SWAPPED = "#*{},`@%"
 _LITERAL = re.compile(
     r"""
       (?P<comment> ^[ \t]*\#.*                     # a whole line
-                 | :[ \t]+\#.*(?=\n(?:[ \t]+\S|-[ ]))  # after a key whose value follows below
-                 | [\]}"'][ \t]+\#[^\n"'\]}]*$ )   # after a closed list or quote
+                 | ^[ \t\w-]++:[ \t]++\#.*+(?=\n(?:[ \t]++\S|-[ ]))  # before a value on the next line
+                 | [\]}"'][ \t]++\#[^\n"'\]}]*+$ )   # after a closed list or quote
     | \#(?=[^\s#])                                 # PR #685, tags: #jwt
     | \*(?![\w-]+[ \t]*(?:$|[,\]}]))               # **/*.ts, but not an alias such as *base
     | (?<=[\w./*-])\{[^{}\s]*\}                    # *.{ts,js}
@@ -37,7 +40,6 @@ _LITERAL = re.compile(
     """,
     re.MULTILINE | re.VERBOSE,
 )
-_KEY_AND_VALUE = re.compile(r"([ ]*(?:- )?[\w-]+:[ \t]+)(\S.*?)[ \t]*")
 
 
 @dataclass(frozen=True)
@@ -50,47 +52,45 @@ def parse(text: str, path: str, first_line: int = 1) -> Parsed:
     """A map of text, lists and maps, with the line of each value. Raises `Refused`."""
     stand_ins = _unused_characters(text)
     hide, restore = str.maketrans(_SWAPPED, stand_ins), str.maketrans(stand_ins, _SWAPPED)
+    text = yaml_slips.with_plain_blanks(text)
     lines = _LITERAL.sub(lambda m: m["comment"] or m[0].translate(hide), text).split("\n")
     builder = _Builder(path, first_line, restore)
-    for repairs in count():
+    repairs = 0
+    while True:
         try:
             return builder.document(yaml.parse("\n".join(lines), Loader=_LOADER))
         except yaml.MarkedYAMLError as error:
-            marks = [mark.line for mark in (error.problem_mark, error.context_mark) if mark]
-            if repairs < _MAX_REPAIRS and any(_quote_value(lines, line) for line in marks):
-                continue
-            in_open_value = "flow" in str(error.context) or "quoted" in str(error.context)
-            line = min(marks[-1] if in_open_value else marks[0], len(lines) - 1)
-            cause = "a tab indents this line" if lines[line].startswith("\t") else error.problem
-            hint = 'indent with spaces, close brackets and quote odd text, as in when: "a: b"'
-            raise builder.refusal(line, f"this is not valid YAML: {cause}", hint) from None
+            suspects = _lines_of(error, len(lines))
+            # libyaml looks ahead, and may reach its own limit before we see ours passed.
+            if "nesting" in str(error.problem):
+                raise builder.refusal(suspects[0], *TOO_DEEP) from None
+            repairs += 1
+            if repairs > _MAX_REPAIRS or not yaml_slips.quote_one(lines, suspects):
+                cause, hint = yaml_slips.explain(
+                    lines[suspects[0]].translate(restore), error.problem
+                )
+                raise builder.refusal(suspects[0], cause, hint) from None
         except (yaml.YAMLError, UnicodeError):
-            bad = (number for number, line in enumerate(lines) if not line.isprintable())
+            bad = (n for n, line in enumerate(text.split("\n")) if _UNREADABLE.search(line))
             cause = "this is not valid YAML: it holds a control character"
             raise builder.refusal(next(bad, 0), cause, "remove that character") from None
-    raise AssertionError
+
+
+def _lines_of(error: yaml.MarkedYAMLError, line_count: int) -> list[int]:
+    """Where the fault may lie, the likelier place first."""
+    marks = [mark for mark in (error.problem_mark, error.context_mark) if mark]
+    # An open bracket or quote is noticed lines later, and so is a key without its colon.
+    if any(word in str(error.context) for word in ("flow", "quoted", "simple key")):
+        marks.reverse()
+    return [min(mark.line, line_count - 1) for mark in marks] or [0]
 
 
 def _unused_characters(text: str) -> str:
-    upper = text.upper()
-    free = (c for c in range(0x10FF00, 0xF0000, -1) if chr(c) not in text and f"{c:X}" not in upper)
+    """Private-use characters that the text holds neither as they are nor as an escape."""
+    escaped = {int(code, 16) for code in re.findall(r"\\U([0-9a-fA-F]{8})", text)}
+    used = escaped | set(map(ord, set(text)))
+    free = (code for code in range(0x10FF00, 0xF0000, -1) if code not in used)
     return "".join(chr(next(free)) for _ in _SWAPPED)
-
-
-def _quote_value(lines: list[str], number: int) -> bool:
-    """Read `when: error: locked` or `when: [WIP] a fix` as the text that it is."""
-    found = _KEY_AND_VALUE.fullmatch(lines[number]) if number < len(lines) else None
-    if not found:
-        return False
-    key, value = found.groups()
-    closer = {"[": "]", "{": "}", '"': '"', "'": "'"}.get(value[0])
-    if closer:
-        is_text = closer in value[1:] and not value.endswith((closer, ","))
-    else:
-        is_text = value[0] not in "|>&!*" and bool(re.search(r":(\s|$)|^[-?] ", value))
-    if is_text:
-        lines[number] = key + json.dumps(value, ensure_ascii=False)
-    return is_text
 
 
 class _Builder:
@@ -115,8 +115,8 @@ class _Builder:
             if value in _NULLS:
                 continue
             if data is not None or not isinstance(value, dict):
-                cause = "expected one block of `key: value` lines"
-                hint = "put a blank after each colon, as in impact: 0.7"
+                problem = "expected one block of `key: value` lines"
+                cause, hint = yaml_slips.explain(value if isinstance(value, str) else "", problem)
                 raise self.refusal(event.start_mark.line, cause, hint)
             data = value
         return Parsed(data or {}, self._lines)
@@ -127,7 +127,7 @@ class _Builder:
             cause = "YAML anchors, aliases and tags are not allowed"
             raise self.refusal(line, cause, 'quote text that starts with & * or !, as in "*draft"')
         if len(at) > MAX_DEPTH:
-            raise self.refusal(line, f"values nest deeper than the limit of {MAX_DEPTH}", "")
+            raise self.refusal(line, *TOO_DEEP)
         if isinstance(event, yaml.ScalarEvent):
             text = event.value.translate(self._restore)
             return text if event.style else Unquoted(text)
@@ -147,7 +147,8 @@ class _Builder:
             if not isinstance(key, str):
                 raise self.refusal(line, "a key must be plain text", "for example, impact: 0.7")
             if key in entries:
-                cause = f"the key {key} appears twice, first on line {self._lines[*at, key]}"
+                first = self._lines[*at, key]
+                cause = f"the key {key_shown(key)} appears twice, first on line {first}"
                 raise self.refusal(line, cause, "keep one of the two")
             self._lines[*at, key] = self._first_line + line
             value = self._value(next(events), events, (*at, key))

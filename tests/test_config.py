@@ -1,0 +1,91 @@
+import pytest
+
+from gitmem.config import Config, SourceSetting, read_settings
+from gitmem.errors import Refused
+from gitmem.model import schema
+
+CLEAN = """\
+format: 1
+directory: docs/café
+reviewers: [acme/platform, reviewer]
+run_push_hooks: false
+secrets: {allow: [Not-Real]}
+sources:
+  - {name: org, url: "https://git.example.com/acme/knowledge.git"}
+"""
+
+
+def read(data):
+    settings, findings = read_settings(data.encode() if isinstance(data, str) else data)
+    return Config.from_json(settings), findings
+
+
+def test_the_defaults_are_those_of_the_schema():
+    defaults = {key: field["default"] for key, field in schema.load("config")["properties"].items()}
+    assert read("") == (Config.from_json(defaults), []) == (Config(), [])
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN,
+        CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+        CLEAN.encode("utf-16"),
+        CLEAN.encode("cp1252"),
+        "\n\n--- \n" + CLEAN,
+        CLEAN.replace("run_push_hooks: false", "Run-Push-Hooks: No"),
+        CLEAN.replace("docs/café", "./docs/café/"),
+        CLEAN.replace("docs/café", "docs\\café"),
+        CLEAN.replace("[acme/platform, reviewer]", "@acme/platform, @reviewer"),
+        CLEAN.replace("[acme/platform, reviewer]", "@acme/platform @reviewer"),
+        CLEAN.replace("format: ", "format:\xa0"),
+        CLEAN.replace("  - ", "\t- "),
+    ],
+    ids=range(12),
+)
+def test_the_configuration_reads_the_same_however_it_was_saved(saved):
+    expected = Config(
+        directory="docs/café",
+        reviewers=("acme/platform", "reviewer"),
+        run_push_hooks=False,
+        allowed_secrets=("Not-Real",),
+        sources=(SourceSetting("org", "https://git.example.com/acme/knowledge.git"),),
+    )
+    assert read(saved) == (expected, [])
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("directory: ../elsewhere", "inside the repository"),
+        ("directory: a/.GIT", "inside the repository"),
+        ("branch_prefix: a..b/", "valid branch name"),
+        ("max_open_proposals: many", "whole number"),
+        ("directroy: notes", "did you mean directory?"),
+        ("sources: [{name: user, url: a}]", "other than auto"),
+        ("sources: [{name: a, url: 'ext::sh'}]", "transport"),
+        ("sources: [{name: a, url: --upload-pack=x}]", "starts with -"),
+        ("sources: [{name: a}]", "url is missing"),
+        ("default_scope: org", "the name of a source"),
+    ],
+)
+def test_a_bad_setting_is_reported_and_keeps_its_default(line, cause):
+    config, [finding] = read(f"run_push_hooks: false\n{line}\n")
+    assert config == Config(run_push_hooks=False)
+    assert cause in finding.message
+    assert finding.line == 2
+
+
+def test_a_pasted_code_fence_is_named():
+    assert "code fence" in read(f"```yaml\n{CLEAN}```\n")[1][0].message
+
+
+def test_of_two_sources_with_one_name_the_first_counts():
+    config, [finding] = read("sources: [{name: a, url: x}, {name: b, url: y}, {name: a, url: z}]")
+    assert config.sources == (SourceSetting("a", "x"), SourceSetting("b", "y"))
+    assert "same name" in finding.message
+
+
+def test_a_newer_format_asks_for_an_upgrade():
+    with pytest.raises(Refused, match="upgrade"):
+        read("format: 2\nnew_setting: 1\n")
