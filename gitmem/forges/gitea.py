@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import ClassVar
 from urllib.parse import quote
 
@@ -10,8 +9,8 @@ import requests
 
 from gitmem.errors import Conflict, NotFound
 from gitmem.forges.hosted import Hosted, Json, login
-from gitmem.forges.http import Api, Forbidden
-from gitmem.forges.protocol import Protection, Request
+from gitmem.forges.http import Api
+from gitmem.forges.protocol import UNPROTECTED, Protection, Request
 from gitmem.version import __version__
 
 # After each push Gitea works out in the background whether a request can be merged.
@@ -21,37 +20,24 @@ _STILL_CHECKING_PAUSES = (0.5, 1, 1, 2, 2, 4, 4)
 class Gitea(Hosted):
     name = "gitea"
     page_size: ClassVar[dict[str, int]] = {"limit": 50}
-
-    def merge(self, request: Request, commit: str) -> None:
-        style = self._about.get("default_merge_style") or "merge"
-        asked = {"Do": style, "head_commit_id": commit}
-        for pause in (*_STILL_CHECKING_PAUSES, None):
-            try:
-                self._api.send("POST", f"{self._path}/pulls/{request.number}/merge", asked)
-            except Conflict as refusal:
-                if pause is None or "try again later" not in refusal.message.lower():
-                    raise
-                time.sleep(pause)
-            else:
-                return
+    approving_event = "APPROVED"
 
     def protection(self) -> Protection:
         branch = self._get(f"/branches/{quote(self._branches.base)}")
         if not branch.get("protected"):
-            return Protection(False, (), False, True)
-        details: Json = {}
+            return UNPROTECTED
+        name = branch.get("effective_branch_protection_name") or self._branches.base
         # Only an administrator may read the rule itself.
-        with suppress(NotFound, Forbidden):
-            rule = branch.get("effective_branch_protection_name") or self._branches.base
-            details = self._get(f"/branch_protections/{quote(rule, safe='')}")
-        is_admin = (self._about.get("permissions") or {}).get("admin", False)
+        rule = self._get_if_any(f"/branch_protections/{quote(name, safe='')}")
         contexts = branch.get("status_check_contexts") if branch.get("enable_status_check") else ()
+        outdating = (rule.get("dismiss_stale_approvals"), rule.get("ignore_stale_approvals"))
+        can_override = self._is_admin and not rule.get("block_admin_merge_override")
         return Protection(
             review=bool(branch.get("required_approvals")),
             checks=tuple(contexts or ()),
-            up_to_date=details.get("block_on_outdated_branch"),
-            bypass=bool(branch.get("user_can_push"))
-            or (is_admin and not details.get("block_admin_merge_override")),
+            up_to_date=rule.get("block_on_outdated_branch"),
+            fresh_approval=any(outdating) if rule else None,
+            bypass=bool(branch.get("user_can_push")) or can_override,
         )
 
     def _connect(self, token: str) -> Api:
@@ -66,17 +52,36 @@ class Gitea(Hosted):
         return Api(session, self._host.api_url, "Gitea", token)
 
     def _pulls_from(self, branch: str) -> Iterable[Json]:
-        # Gitea cannot filter by branch.
+        # Gitea cannot filter its list by branch, and finds only a branch's first request.
+        # That is enough to spare a new proposal the walk through every request there has been.
+        if not self._fork and "/" not in (base := self._branches.base):
+            try:
+                self._get(f"/pulls/{quote(base)}/{quote(branch)}")
+            except NotFound:
+                return ()
         return self._pages("/pulls", state="all")
+
+    def _merge(self, request: Request, commit: str) -> None:
+        style = self._about.get("default_merge_style") or "merge"
+        asked = {"Do": style, "head_commit_id": commit}
+        for pause in (*_STILL_CHECKING_PAUSES, None):
+            try:
+                self._post(f"/pulls/{request.number}/merge", asked)
+            except Conflict as refusal:
+                if pause is None or "try again later" not in refusal.message.lower():
+                    raise
+                time.sleep(pause)
+            else:
+                return
 
     def _branch_of(self, pull: Json) -> str:
         # Once the branch is deleted, only the label keeps its name.
         return str(pull["head"].get("label") or pull["head"]["ref"]).rpartition(":")[2]
 
     def _closer(self, request: Request) -> str | None:
-        events = self._pages(f"/issues/{request.number}/timeline")
+        events = self._pages_if_any(f"/issues/{request.number}/timeline")
         closers = [login(event.get("user")) for event in events if event.get("type") == "close"]
         return closers[-1] if closers else None
 
     def _pull_of(self, commit: str) -> Json | None:
-        return self._get(f"/commits/{commit}/pull")
+        return self._get_if_any(f"/commits/{commit}/pull")

@@ -1,5 +1,6 @@
 """What GitHub's and Gitea's pull requests have in common."""
 
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -21,12 +22,15 @@ LABEL = "gitmem"
 # A request closed under this title was taken back, and says nothing about the learning.
 _WITHDRAWN = "Withdrawn: "
 _TITLE_LIMIT = 250
+_CATCH_UP_PAUSES = (0.25, 0.5, 1, 2, 2)
 
 
 class Hosted(ABC):
     name: str
     # The query that asks for the largest page.
     page_size: ClassVar[dict[str, int]]
+    # What the forge calls a review that approves.
+    approving_event: ClassVar[str]
 
     def __init__(self, branches: Branches, host: Host, remote: Remote) -> None:
         self._branches = branches
@@ -42,6 +46,9 @@ class Hosted(ABC):
         """At least every pull request from this branch, open or closed."""
 
     @abstractmethod
+    def _merge(self, request: Request, commit: str) -> None: ...
+
+    @abstractmethod
     def _closer(self, request: Request) -> str | None: ...
 
     @abstractmethod
@@ -49,77 +56,75 @@ class Hosted(ABC):
 
     def requests(self, *, finished: bool = False) -> list[Request]:
         pulls = self._pages("/pulls", state="all" if finished else "open")
-        return list(self._latest_by_branch(pulls).values())
+        found = self._latest_by_branch(pulls).values()
+        return [request for request in found if finished or request.state is State.OPEN]
 
     def latest(self, branch: str) -> Request | None:
         return self._latest_by_branch(self._pulls_from(branch)).get(branch)
 
     def open(self, branch: str, title: str, body: str, reviewers: Sequence[str] = ()) -> Request:
-        head = (
-            branch if self._head_repository == self._full_name else f"{self._head_owner}:{branch}"
-        )
-        asked = {
-            "title": title[:_TITLE_LIMIT],
-            "body": body,
-            "head": head,
-            "base": self._branches.base,
-        }
+        asked = {"title": title[:_TITLE_LIMIT], "body": body, "base": self._branches.base}
         try:
-            pull = self._api.send("POST", f"{self._path}/pulls", asked, repeatable=True)
+            pull = self._post("/pulls", asked | self._head(branch), repeatable=True)
+            request = self._request({"head": {"ref": branch}, "title": title, **pull})
         except Conflict:
             # Another clone was quicker, or our first try arrived and only its answer was lost.
-            if (request := self.latest(branch)) and request.state is State.OPEN:
-                return request
-            raise
-        request = self._request(pull)
+            existing = self.latest(branch)
+            if existing is None or existing.state is not State.OPEN:
+                raise
+            request = existing
         self._decorate(request, reviewers)
         return request
 
     def describe(self, request: Request, title: str, body: str) -> None:
         self._change(request, title=title[:_TITLE_LIMIT], body=body)
 
+    def merge(self, request: Request, commit: str) -> None:
+        pull = self._caught_up(request, commit)
+        if (pull.get("base") or {}).get("ref") not in (None, self._branches.base):
+            cause = f"the request no longer leads into {self._branches.base}"
+            raise Conflict(cause, "change its base back, or decide it on the forge")
+        # An author may not approve their own. If that matters, the merge is refused and says so.
+        with suppress(GitmemError):
+            review = {"event": self.approving_event, "commit_id": commit}
+            self._post(f"/pulls/{request.number}/reviews", review)
+        try:
+            self._merge(request, commit)
+        except Conflict as refusal:
+            hint = f"the forge has the last word; see what it wants at {request.url}"
+            raise Conflict(refusal.message, hint) from None
+
     def decline(self, request: Request, reason: str) -> None:
         if reason:
-            self._api.send(
-                "POST", f"{self._path}/issues/{request.number}/comments", {"body": reason}
-            )
+            self._post(f"/issues/{request.number}/comments", {"body": reason})
         self._change(request, state="closed")
 
     def withdraw(self, request: Request) -> None:
         self._change(request, title=(_WITHDRAWN + request.title)[:_TITLE_LIMIT], state="closed")
 
     def reason(self, request: Request) -> str:
-        closer = self._closer(request)
-        comments = self._pages(f"/issues/{request.number}/comments") if closer else ()
-        said = [
-            comment.get("body") or ""
-            for comment in comments
-            if login(comment.get("user")) == closer
-        ]
+        if (closer := self._closer(request)) is None:
+            return ""
+        comments = self._pages_if_any(f"/issues/{request.number}/comments")
+        said = [it.get("body") or "" for it in comments if login(it.get("user")) == closer]
         return said[-1] if said else ""
 
     def messages(self, request: Request) -> str:
-        commits = self._pages(f"/pulls/{request.number}/commits")
+        commits = self._pages_if_any(f"/pulls/{request.number}/commits")
         return "\n".join(commit["commit"]["message"] for commit in commits)
 
     def approval(self, commit: str) -> Approval | None:
-        try:
-            pull = self._pull_of(commit)
-        except (NotFound, Conflict):
+        if not (pull := self._pull_of(commit)):
             return None
-        if pull is None:
-            return None
-        reviews = self._pages(f"/pulls/{pull['number']}/reviews")
-        approvers = [
-            login(review.get("user")) for review in reviews if review.get("state") == "APPROVED"
-        ]
-        if not approvers:
-            approvers = [login(self._get(f"/pulls/{pull['number']}").get("merged_by"))]
-        return Approval(approvers[-1], pull.get("html_url"))
+        path = f"/pulls/{pull['number']}"
+        reviews = self._pages_if_any(f"{path}/reviews")
+        approvers = [it.get("user") for it in reviews if it.get("state") == "APPROVED"]
+        approver = approvers[-1] if approvers else self._get_if_any(path).get("merged_by")
+        return Approval(login(approver), pull.get("html_url"))
 
     def user(self) -> str | None:
         # The tokens of Apps and of workflows belong to no user.
-        with suppress(Forbidden):
+        with suppress(Forbidden, NotFound):
             return login(self._api.get("/user"))
         return None
 
@@ -132,33 +137,63 @@ class Hosted(ABC):
         return self._connect(token)
 
     def _get(self, path: str) -> Json:
-        return dict(self._api.get(self._path + path) or {})
+        return self._api.get(self._path + path)
+
+    def _get_if_any(self, path: str) -> Json:
+        """For what an older server, or a narrower token, does not offer."""
+        with suppress(NotFound, Forbidden):
+            return self._get(path)
+        return {}
 
     def _pages(self, path: str, **query: object) -> Iterator[Json]:
         return self._api.pages(self._path + path, **query, **self.page_size)
+
+    def _pages_if_any(self, path: str) -> list[Json]:
+        with suppress(NotFound, Forbidden):
+            return list(self._pages(path))
+        return []
+
+    def _post(self, path: str, body: Json, *, repeatable: bool = False) -> Any:
+        return self._api.send("POST", self._path + path, body, repeatable=repeatable)
 
     def _change(self, request: Request, **fields: str) -> None:
         self._api.send("PATCH", f"{self._path}/pulls/{request.number}", fields, repeatable=True)
 
     @cached_property
     def _about(self) -> Json:
-        return self._get("")
+        return self._get_if_any("")
+
+    @property
+    def _is_admin(self) -> bool:
+        return bool((self._about.get("permissions") or {}).get("admin"))
 
     @property
     def _full_name(self) -> str:
         """Today's name of the repository, which the remote's URL may no longer have."""
-        return str(self._about.get("full_name") or self._remote.address.repository).lower()
+        return str(self._about.get("full_name") or self._remote.address.repository)
 
     @cached_property
-    def _head_repository(self) -> str:
-        pushed_to = (self._branches.wiring.push_remote or self._remote).address.repository
-        if pushed_to == self._remote.address.repository:
-            return self._full_name
-        return str(self._api.get(f"/repos/{quote(pushed_to)}")["full_name"]).lower()
+    def _fork(self) -> str | None:
+        """Today's name of the repository that branches are pushed to, if that is another one."""
+        name = (self._branches.wiring.push_remote or self._remote).address.repository
+        if name.lower() == self._remote.address.repository.lower():
+            return None
+        with suppress(NotFound):
+            name = self._api.get(f"/repos/{quote(name)}").get("full_name") or name
+        return None if name.lower() == self._full_name.lower() else name
 
-    @property
-    def _head_owner(self) -> str:
-        return self._head_repository.partition("/")[0]
+    def _head(self, branch: str) -> Json:
+        return {"head": f"{owner_of(self._fork)}:{branch}" if self._fork else branch}
+
+    def _caught_up(self, request: Request, commit: str) -> Json:
+        """The pull request, once it shows an edit that was pushed a moment ago."""
+        pull = self._get_if_any(f"/pulls/{request.number}")
+        for pause in _CATCH_UP_PAUSES:
+            if commit == request.commit or (pull.get("head") or {}).get("sha") != request.commit:
+                break
+            time.sleep(pause)
+            pull = self._get_if_any(f"/pulls/{request.number}")
+        return pull
 
     def _latest_by_branch(self, pulls: Iterable[Json]) -> dict[str, Request]:
         ours = (self._request(pull) for pull in pulls if self._is_ours(pull))
@@ -167,19 +202,26 @@ class Hosted(ABC):
 
     def _is_ours(self, pull: Json) -> bool:
         """A stranger's fork can neither decline a learning nor put text before an agent."""
-        origin = (pull["head"].get("repo") or {}).get("full_name", "").lower()
-        on_our_branch = self._branch_of(pull).startswith(self._branches.prefix)
-        return on_our_branch and origin in (self._full_name, self._head_repository)
+        if not self._branch_of(pull).startswith(self._branches.prefix):
+            return False
+        head = pull["head"]
+        names = [name.lower() for name in (self._full_name, self._fork) if name]
+        if "repo" not in head:
+            owner = head.get("label", "").rpartition(":")[0].lower()
+            return not owner or owner in map(owner_of, names)
+        # A fork that was deleted is `null`.
+        origin = _name_of(head)
+        return bool(origin) and origin in (*names, _name_of(pull.get("base") or {}))
 
     def _branch_of(self, pull: Json) -> str:
         return str(pull["head"]["ref"])
 
     def _request(self, pull: Json) -> Request:
         title = pull.get("title") or ""
-        if pull["state"] == "open":
-            state = State.OPEN
-        elif pull.get("merged_at") or pull.get("merged"):
+        if pull.get("merged_at") or pull.get("merged"):
             state = State.MERGED
+        elif pull.get("state", "open") == "open":
+            state = State.OPEN
         else:
             state = State.WITHDRAWN if title.startswith(_WITHDRAWN) else State.DECLINED
         return Request(
@@ -197,17 +239,23 @@ class Hosted(ABC):
     def _decorate(self, request: Request, reviewers: Sequence[str]) -> None:
         """Best effort: a missing label or an unknown reviewer must not cost the proposal."""
         with suppress(GitmemError):
-            self._api.send(
-                "POST", f"{self._path}/issues/{request.number}/labels", {"labels": [LABEL]}
-            )
+            self._post(f"/issues/{request.number}/labels", {"labels": [LABEL]})
         people = [name for name in reviewers if "/" not in name and name != request.author]
         teams = [name.partition("/")[2] for name in reviewers if "/" in name]
         if people or teams:
             with suppress(GitmemError):
-                path = f"{self._path}/pulls/{request.number}/requested_reviewers"
-                self._api.send("POST", path, {"reviewers": people, "team_reviewers": teams})
+                asked = {"reviewers": people, "team_reviewers": teams}
+                self._post(f"/pulls/{request.number}/requested_reviewers", asked)
 
 
 def login(user: Json | None) -> str | None:
     """A deleted account is `null`."""
     return user.get("login") if user else None
+
+
+def owner_of(repository: str) -> str:
+    return repository.partition("/")[0]
+
+
+def _name_of(side: Json) -> str:
+    return str((side.get("repo") or {}).get("full_name", "")).lower()

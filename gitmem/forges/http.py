@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator, Mapping
 from typing import Any
-from urllib.parse import urljoin
+from urllib.parse import parse_qsl, urljoin, urlsplit
 
 import requests
 
@@ -28,8 +28,11 @@ class Api:
         self._label = label
         self._token = token
 
-    def get(self, path: str, **query: object) -> Any:
-        return self._json(self._send("GET", self._root + path, repeatable=True, query=query))
+    def get(self, path: str) -> dict[str, Any]:
+        answer = self._json(self._send("GET", self._root + path, repeatable=True))
+        if not isinstance(answer, dict):
+            raise self._garbled()
+        return answer
 
     def send(
         self, method: str, path: str, body: Mapping[str, Any], *, repeatable: bool = False
@@ -42,12 +45,16 @@ class Api:
         for _ in range(_MOST_PAGES):
             response = self._send("GET", url, repeatable=True, query=query)
             items = self._json(response) or []
-            if not isinstance(items, list):
+            if not isinstance(items, list) or not all(isinstance(it, dict) for it in items):
                 raise self._garbled()
             yield from items
             if "next" not in response.links:
                 return
-            url, query = urljoin(url, response.links["next"]["url"]), {}
+            # Only its query is taken. Behind a proxy, a forge's links may name any host.
+            following = dict(parse_qsl(urlsplit(response.links["next"]["url"]).query))
+            if following.items() <= query.items():
+                raise self._garbled()
+            query = {**query, **following}
         raise NetworkError(f"{self._label} sent more than {_MOST_PAGES} pages")
 
     def _send(
@@ -85,11 +92,9 @@ class Api:
     ) -> requests.Response:
         if environment.offline():
             raise NetworkError("GITMEM_OFFLINE is set", "unset it, then run: gitmem sync")
-        # Compared as the library will read it, so that no odd URL fools one parser of the two.
+        # Compared as text, so that no odd URL reads one way here and another in the library.
         root = urls.parse(self._root).web_root
-        if not url.lower().startswith((f"{root}/", f"{root}:443/")) and not url.startswith(
-            f"{self._root}/"
-        ):
+        if not url.lower().startswith((f"{root}/", f"{self._root.lower()}/")):
             raise NetworkError(f"{self._label} pointed to another host, where the token may not go")
         limit = environment.time_limit()
         try:

@@ -6,14 +6,19 @@ from urllib.parse import quote
 
 from gitmem.errors import Conflict
 from gitmem.forges.branches import Branches
-from gitmem.forges.protocol import Approval, Protection, Request
+from gitmem.forges.protocol import UNPROTECTED, Approval, Protection, Request
 from gitmem.model import layout, trailers
 from gitmem.model.learning import id_of
 from gitmem.state.outbox import State
 
 _DECLINE = "Decline: "
+_DECLINED_TIP = re.compile(r"^Gitmem-Declined: ([0-9a-f]{40})$", re.MULTILINE)
 _NO_BLOB = "0" * 40
 _NEW_BLOB = re.compile(r"^:\d+ \d+ \w+ (\w+) ", re.MULTILINE)
+_LOG_WITH_BLOBS = (
+    *("--literal-pathspecs", "log", "--first-parent", "--diff-merges=first-parent"),
+    *("--raw", "--no-abbrev", "--no-renames", "--no-show-signature", "--format=%B"),
+)
 # A merge is all or nothing, so a few of a large proposal's files are enough to tell.
 _FILES_SAMPLED = 20
 
@@ -35,9 +40,9 @@ class PlainGit:
         objects = self._repository.objects
         if marker := self._branches.declined.get(branch):
             note = objects.commit(marker)
-            return Request(
-                branch, State.DECLINED, note.subject.removeprefix(_DECLINE), "", closed_at=note.at
-            )
+            title = note.subject.removeprefix(_DECLINE)
+            decided = "".join(_DECLINED_TIP.findall(note.message)[-1:])
+            return Request(branch, State.DECLINED, title, decided, closed_at=note.at)
         if not (tip := self._branches.tips.get(branch)):
             return None
         first = objects.commit(self._first_commit(tip))
@@ -71,6 +76,7 @@ class PlainGit:
         facts = trailers.lines(
             request.branch.removeprefix(self._branches.prefix), trailers.replaced_in(proposed)
         )
+        facts.append(f"Gitmem-Declined: {request.commit}")
         message = "\n\n".join([_DECLINE + request.title, reason, "\n".join(facts)])
         note = self._repository.commit(empty, [], message + "\n")
         self._branches.mark_declined(request.branch, note)
@@ -97,7 +103,7 @@ class PlainGit:
 
     def protection(self) -> Protection:
         # A remote's server may have hooks or rules of its own, which git cannot show.
-        return Protection() if self._is_hosted else Protection(False, (), False, True)
+        return Protection() if self._is_hosted else UNPROTECTED
 
     @property
     def _is_hosted(self) -> bool:
@@ -132,16 +138,7 @@ class PlainGit:
 
         sample = changes[:_FILES_SAMPLED]
         history = self._repository.attempt(
-            *(
-                "--literal-pathspecs",
-                "log",
-                "--first-parent",
-                "-m",
-                "--raw",
-                "--no-abbrev",
-                "--no-renames",
-            ),
-            *("--format=%B", f"{fork}..{published}", "--", *(change.path for change in sample)),
+            *_LOG_WITH_BLOBS, f"{fork}..{published}", "--", *(change.path for change in sample)
         ).text
         blobs = set(_NEW_BLOB.findall(history))
         if all((change.new.blob if change.new else _NO_BLOB) in blobs for change in sample):
@@ -163,7 +160,7 @@ class PlainGit:
 def link_to_open(branches: Branches, branch: str) -> str | None:
     """The page that opens a request for the branch, on hosts whose address for it is known."""
     remote = branches.wiring.push_remote
-    if remote is None:
+    if remote is None or not remote.address.host:
         return None
     address, name = remote.address, quote(branch, safe="")
     home = f"{address.web_root}/{address.path}"
@@ -171,8 +168,12 @@ def link_to_open(branches: Branches, branch: str) -> str | None:
         return f"{home}/-/merge_requests/new?merge_request%5Bsource_branch%5D={name}"
     if address.host == "bitbucket.org":
         return f"{home}/pull-requests/new?source={name}"
+    if address.host == "dev.azure.com" and address.is_http:
+        return f"{home}/pullrequestcreate?sourceRef={name}"
     if "github" in address.host:
         return f"{home}/pull/new/{quote(branch)}"
+    if address.host == "codeberg.org" or address.host.startswith(("gitea.", "forgejo.")):
+        return f"{home}/compare/{quote(branches.base)}...{quote(branch)}"
     return None
 
 

@@ -30,8 +30,15 @@ class Protection:
     review: bool | None = None
     checks: tuple[str, ...] | None = None
     up_to_date: bool | None = None
+    # Whether a push after an approval needs a new one.
+    fresh_approval: bool | None = None
     # Whether the token in use can publish without a review all the same.
     bypass: bool | None = None
+
+
+UNPROTECTED = Protection(
+    review=False, checks=(), up_to_date=False, fresh_approval=False, bypass=True
+)
 
 
 @dataclass(frozen=True)
@@ -56,7 +63,7 @@ class Forge(Protocol):
     def describe(self, request: Request, title: str, body: str) -> None: ...
 
     def merge(self, request: Request, commit: str) -> None:
-        """Merge, if `commit` is still the tip. A refusal is final."""
+        """Approve and merge, if `commit` is still the tip. A refusal is final."""
 
     def decline(self, request: Request, reason: str) -> None: ...
 
