@@ -27,11 +27,11 @@ class Reviewing(Clone):
             raise UsageError("--head needs --base", "for example, --base origin/main --head topic")
         return check_work_tree(self._project())
 
-    def review(self, proposal: str) -> Review:
-        """A proposal's files, provenance, findings and neighbours."""
+    def review(self, proposal: str, *, commit: str | None = None) -> Review:
+        """A proposal's files, provenance, findings and neighbours; only at `commit`, if given."""
         from gitmem.proposals import review
 
-        return review.review(self._project(), proposal)
+        return review.review(self._project(), proposal, commit)
 
     def approve(
         self, proposal: str, *, commit: str | None = None, edits: Mapping[str, str] | None = None

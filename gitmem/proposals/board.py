@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Self
 
@@ -19,6 +20,8 @@ from gitmem.sources.shelf import LooseFiles, Shelf
 from gitmem.sources.snapshot import Snapshot, read_capped
 from gitmem.sources.source import Source
 from gitmem.state.outbox import Outbox, Record, State
+
+_TIME_TO_EXPLAIN = timedelta(days=1)
 
 
 class Board:
@@ -104,17 +107,25 @@ class Board:
             if (tip := tips.get(branch))
         ]
 
+    def follow_up(self, record: Record) -> Record:
+        """The record of a proposal that was sent and is not open, as the forge now has it."""
+        return self._note(record, self._fate(record))
+
     def _reconcile(self) -> None:
         for record in self.outbox.records(self.source.name, State.OPEN, State.DECLINED):
             if request := self.open.get(record.branch):
-                found = record.moved(State.OPEN, url=request.url)
-            else:
-                found = self._fate(record) if record.state is State.OPEN else record
-            if found != record:
-                self.outbox.put(found)
+                self._note(record, record.moved(State.OPEN, url=request.url))
+            elif record.state is State.OPEN or _may_yet_get_a_reason(record):
+                self.follow_up(record)
+
+    def _note(self, record: Record, found: Record) -> Record:
+        return record if found == record else self.outbox.put(found)
 
     def _fate(self, record: Record) -> Record:
-        if request := self.forge.latest(record.branch):
+        request = self.forge.latest(record.branch)
+        if record.state is State.DECLINED and (not request or request.state is State.WITHDRAWN):
+            return record
+        if request:
             reason = self.decline_reason(request) if request.state is State.DECLINED else ""
             return record.moved(request.state, reason=reason, url=request.url or record.url)
         if self._shows_in_published(record):
@@ -134,6 +145,12 @@ class Board:
             elif (entry := published.entry(change.path)) is None or entry.blob != change.replaces:
                 return True
         return False
+
+
+def _may_yet_get_a_reason(record: Record) -> bool:
+    """People close a request first and explain afterwards."""
+    age = datetime.now(UTC) - datetime.fromisoformat(record.changed_at)
+    return not record.reason and age < _TIME_TO_EXPLAIN
 
 
 def shelf_of(record: Record, directory: str) -> Shelf:

@@ -1,5 +1,6 @@
 """Sending a queued proposal. Every step can be repeated, so a retry finishes what a fault cut."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from gitmem.checks.changes import readable
@@ -48,14 +49,22 @@ class Courier:
         try:
             delivery = self._send(record)
         except GitmemError as error:
-            return Delivery(
-                outbox.put(record.moved(State.QUEUED, reason=redact(error.message))), error=error
-            )
+            # The stored one also knows of a push that went through.
+            record = outbox.get(record.source, record.id) or record
+            waiting = record.moved(State.QUEUED, reason=redact(error.message))
+            return Delivery(outbox.put(waiting), error=error)
         if delivery.twin and delivery.record.id != record.id:
             outbox.remove(record)
         else:
             outbox.put(delivery.record)
         return delivery
+
+    def confirm(self, record: Record) -> Delivery:
+        """For a repeat of one that was sent before. What was said of a decline may have changed."""
+        if record.state is State.DECLINED and not self._board.trouble:
+            with suppress(GitmemError):
+                record = self._board.follow_up(record)
+        return Delivery(record)
 
     def commit(
         self, record: Record, parents: list[str], changes: list[Change] | None = None
@@ -67,15 +76,15 @@ class Courier:
         return repository.commit(tree, parents, description.commit_message(record))
 
     def wrote(self, record: Record, tip: str) -> bool:
-        """Whether the branch's last commit is the record's own, with no one's edit in it."""
-        if record.commit:
-            return record.commit == tip
-        objects = self._board.source.repository.objects
-        parent = next(iter(objects.commit(tip).parents), None)
-        found = {it.path: it.new and it.new.blob for it in objects.diff(parent, tip)}
-        return found == {
-            it.path: None if it.data is None else blob_id(it.data) for it in record.changes
-        }
+        """Whether the branch holds the record's changes, with no one's edit in them."""
+        if record.commit == tip:
+            return True
+        # A kill may have come between the push and the note of it.
+        repository = self._board.source.repository
+        fork = repository.merge_base(str(self._board.published.commit), tip)
+        found = {it.path: it.new and it.new.blob for it in repository.objects.diff(fork, tip)}
+        wanted = {it.path: None if it.data is None else blob_id(it.data) for it in record.changes}
+        return found == wanted
 
     def texts(self, record: Record) -> tuple[str, str]:
         """The title and the body of its request."""
@@ -114,9 +123,11 @@ class Courier:
                 self._opened(replace(record, id=twin.source, title=other.title), other), twin=twin
             )
         self._require_current(record)
-        self._push(record, request)
+        record = self._push(record, request)
 
         if board.forge_trouble:
+            # Its branch counts towards the limit, like those that earlier commands pushed.
+            board.open[record.branch] = Request(record.branch, State.OPEN, record.title, "")
             raise board.forge_trouble
         title, body = self.texts(record) if board.forge.name != "git" else (record.title, "")
         try:
@@ -181,23 +192,29 @@ class Courier:
                 cause = f"{change.path} has changed on the published branch since this was drafted"
                 raise Outdated(f"{cause}; withdraw it and propose again", "see it with gitmem show")
 
-    def _push(self, record: Record, earlier: Request | None) -> None:
+    def _push(self, record: Record, earlier: Request | None) -> Record:
         board = self._board
         tip = board.branches.tips.get(record.branch)
-        waiting = len(board.open.keys() - {record.branch})
-        if waiting >= board.published.config.max_open_proposals:
-            raise Conflict(f"{waiting} proposals are open, which is the limit (max_open_proposals)")
+        others, limit = (
+            len(board.open.keys() - {record.branch}),
+            board.published.config.max_open_proposals,
+        )
+        if others >= limit:
+            raise Conflict(f"it waits for a review: max_open_proposals allows {limit} at a time")
         # A branch that is there already is this same proposal, perhaps with a reviewer's edit.
         if tip and not (earlier and earlier.state is State.MERGED):
-            return
+            return record
         board.source.require_writable()
         board.branches.require_room(record.branch)
         # An old branch that was merged and then undone is built on, and never overwritten.
         parents = [str(board.published.commit), *filter(None, [tip])]
+        commit = self.commit(record, parents)
         try:
-            board.branches.move(record.branch, self.commit(record, parents))
+            board.branches.move(record.branch, commit)
         except Conflict:
             # Another clone may have pushed the same proposal in the same moment.
             board.branches.fetch({})
             if board.branches.tips.get(record.branch) in (None, tip):
                 raise
+            return record
+        return board.outbox.put(replace(record, commit=commit))

@@ -1,9 +1,11 @@
 """A person's side: looking at a proposal, then approving or declining it."""
 
 import difflib
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Self
 
 from gitmem.checks import secrets
 from gitmem.checks.changes import refuse_unless_sound
@@ -18,12 +20,17 @@ from gitmem.proposals.board import Board
 from gitmem.proposals.description import claimed
 from gitmem.proposals.results import Decided, Proposal, unreviewed
 from gitmem.recall.similar import Neighbour
-from gitmem.rules import inert
+from gitmem.rules import hidden
 from gitmem.rules.secrets import redact
 from gitmem.sources.project import Project
 from gitmem.sources.snapshot import Snapshot, read_capped
 from gitmem.sources.source import Source
 from gitmem.state.outbox import State
+
+_MOST_NOTES = 5
+_SEE_PROPOSALS = "see: gitmem proposals"
+_SHORTEST_COMMIT = 7
+_BRANCH_NAME = re.compile(r"[\w/.-]+", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,14 @@ class FileChange:
     old: str | None
     new: str | None
     diff: str
+
+    @classmethod
+    def between(cls, path: str, old: str | None, new: str | None) -> Self:
+        before, after = (text.removesuffix("\n").split("\n") if text else [] for text in (old, new))
+        from_name = "/dev/null" if old is None else f"a/{path}"
+        to_name = "/dev/null" if new is None else f"b/{path}"
+        lines = difflib.unified_diff(before, after, from_name, to_name, lineterm="")
+        return cls(path, old, new, "\n".join(lines))
 
 
 @dataclass(frozen=True)
@@ -46,9 +61,9 @@ class Review:
     similar: tuple[Neighbour, ...]
 
 
-def review(project: Project, name: str) -> Review:
+def review(project: Project, name: str, commit: str | None = None) -> Review:
     with Board.current(_source_of(project, name)) as board:
-        request, tip = _find(board, name)
+        request, tip = _find(board, name, commit)
         source, base = board.source, str(board.published.commit)
         repository = source.repository
         report = check_commits(source, base, tip, proposal=True)
@@ -60,21 +75,10 @@ def review(project: Project, name: str) -> Review:
             return redact(decode(read_capped(repository, entry.blob)).text)
 
         changes = repository.objects.diff(repository.merge_base(base, tip), tip)
-        files = tuple(_file_change(it.path, text(it.old), text(it.new)) for it in changes)
-        commits = map(
-            repository.objects.commit,
-            repository.git("rev-list", "--reverse", tip, f"^{base}").split(),
-        )
-        provenance = [f"{it.at[:10]} {it.author}: {it.subject} ({it.id[:8]})" for it in commits]
-        origins = {
-            claimed(it.new.origin)
-            for it in report.changes
-            if it.new and not it.old and it.new.origin
-        }
-        provenance += [f"claimed origin: {origin}" for origin in sorted(origins)[:5]]
+        files = tuple(FileChange.between(it.path, text(it.old), text(it.new)) for it in changes)
+        provenance = tuple(unreviewed(redact(line)) for line in _provenance(board, tip, report))
         near = tuple(other for found in report.neighbours.values() for other in found)
-        shown = tuple(unreviewed(redact(line)) for line in provenance)
-        return Review(_proposal(board, request), tip, files, shown, report, near)
+        return Review(_proposal(board, request), tip, files, provenance, report, near)
 
 
 def approve(
@@ -84,9 +88,7 @@ def approve(
     with Board.current(_source_of(project, name)) as board:
         if done := _decided_already(board, name, State.MERGED):
             return done
-        request, tip = _find(board, name)
-        if commit not in (None, tip):
-            raise Conflict("the proposal has changed since it was shown", "look at it again")
+        request, tip = _find(board, name, commit)
         source, base = board.source, str(board.published.commit)
         final = _edited(board, tip, edits) if edits else tip
         report = check_commits(source, base, final, proposal=True)
@@ -99,7 +101,7 @@ def approve(
         if source.wiring.remote is None and source.repository.checked_out(board.branches.base):
             fork = source.repository.merge_base(base, final)
             written = tuple(it.path for it in source.repository.objects.diff(fork, final))
-        return replace(_finish(board, request, State.MERGED), files=written)
+        return replace(_finish(board, request, final, State.MERGED), files=written)
 
 
 def decline(project: Project, name: str, reason: str = "") -> Decided:
@@ -107,33 +109,49 @@ def decline(project: Project, name: str, reason: str = "") -> Decided:
     with Board.current(_source_of(project, name)) as board:
         if done := _decided_already(board, name, State.DECLINED):
             return done
-        request, _ = _find(board, name)
-        board.forge.decline(request, inert.plain(reason.strip()))
-        return _finish(board, request, State.DECLINED, unreviewed(reason))
+        request, tip = _find(board, name)
+        board.forge.decline(request, hidden.without_characters(reason.strip()))
+        return _finish(board, request, tip, State.DECLINED, unreviewed(reason))
 
 
-def _finish(board: Board, request: Request, state: State, reason: str = "") -> Decided:
+def _finish(board: Board, request: Request, tip: str, state: State, reason: str = "") -> Decided:
+    """`tip` is the commit that was decided on. A branch that has moved on from it stays."""
     proposal = replace(_proposal(board, request), state=state, reason=reason)
     if record := board.outbox.get(board.source.name, proposal.id):
         board.outbox.put(record.moved(state, reason=reason))
     # The decision stands even if the tidying up fails. The next sync does that.
     with suppress(GitmemError):
         board.source.fetch()
-        board.branches.move(request.branch, "")
+        if board.branches.tips.get(request.branch) == tip:
+            board.branches.move(request.branch, "")
     return Decided(state.value, proposal)
 
 
 def _decided_already(board: Board, name: str, state: State) -> Decided | None:
     """A retry after a kill finds its work done."""
     board.require_reachable()
-    prefix = board.branches.prefix
-    branch = prefix + _bare(board, name)
-    request = None if branch in board.open else board.forge.latest(branch)
-    if request is None:
+    branch = board.branches.prefix + _bare(board, name)
+    may_be_finished = _BRANCH_NAME.fullmatch(branch) and branch not in board.open
+    request = board.forge.latest(branch) if may_be_finished else None
+    if request is None or request.state is State.OPEN:
         return None
     if request.state is not state:
         raise Conflict(f"the proposal is {request.state} already")
-    return Decided(state.value, _proposal(board, request))
+    reason = board.decline_reason(request) if state is State.DECLINED else ""
+    return _finish(board, request, request.commit, state, reason)
+
+
+def _provenance(board: Board, tip: str, report: Report) -> Iterator[str]:
+    repository = board.source.repository
+    listing = repository.git("rev-list", "--reverse", tip, f"^{board.published.commit}")
+    for commit in map(repository.objects.commit, listing.split()):
+        yield f"{commit.at[:10]} {commit.author}: {commit.subject} ({commit.id[:8]})"
+        # Why it is asked for again, the run that it came from, and the like.
+        body = commit.message.splitlines()[1:]
+        yield from [line for line in body if line and not line.startswith("Gitmem-")][:_MOST_NOTES]
+    added = (change.new for change in report.changes if change.new and not change.old)
+    origins = sorted({claimed(learning.origin) for learning in added if learning.origin})
+    yield from (f"claimed origin: {origin}" for origin in origins[:_MOST_NOTES])
 
 
 def _edited(board: Board, tip: str, edits: Mapping[str, str]) -> str:
@@ -165,37 +183,38 @@ def _bare(board: Board, name: str) -> str:
     return name.removeprefix(f"{board.source.name}:").removeprefix(board.branches.prefix)
 
 
-def _find(board: Board, name: str) -> tuple[Request, str]:
-    """By a part of its id, by its branch, or by the number or the URL of its pull request."""
+def _find(board: Board, name: str, commit: str | None = None) -> tuple[Request, str]:
+    """The open request and its tip, which must be `commit` if that is given."""
     board.require_reachable()
-    wanted = _bare(board, name)
-    requests = {branch.removeprefix(board.branches.prefix): it for branch, it in board.open.items()}
-    numbered = (
-        it
-        for it in requests.values()
-        if it.number and wanted.lstrip("#") in (str(it.number), it.url)
-    )
-    request = (
-        next(numbered, None)
-        or requests[layout.pick(wanted, requests, "open proposal", "see: gitmem proposals")]
-    )
+    request = _named(board, _bare(board, name))
     if request.branch not in board.branches.tips:
-        raise NotFound(
-            "the proposal's branch is not on a remote of this clone", "review it on the forge"
-        )
-    return request, board.branches.tips[request.branch]
+        cause = "the proposal's branch is not on a remote of this clone"
+        raise NotFound(cause, "review it on the forge")
+    tip = board.branches.tips[request.branch]
+    if commit is not None and (len(commit) < _SHORTEST_COMMIT or not tip.startswith(commit)):
+        raise Conflict("the proposal has changed since it was shown", "look at it again")
+    return request, tip
+
+
+def _named(board: Board, wanted: str) -> Request:
+    """By its request's number or URL, or by a part of its id, or by a learning that it brings."""
+    requests = {branch.removeprefix(board.branches.prefix): it for branch, it in board.open.items()}
+    for request in requests.values():
+        if request.number and wanted.removeprefix("#") in (str(request.number), request.url):
+            return request
+    # A number that names no request must not find one by the digits of its hash.
+    if board.forge.name != "git" and re.fullmatch(r"#?\d{1,6}", wanted):
+        raise NotFound("no open proposal has that number", _SEE_PROPOSALS)
+    with suppress(NotFound):
+        return requests[layout.pick(wanted, requests, "open proposal", _SEE_PROPOSALS)]
+    bringing = [shelf.name for shelf in board.pending() if layout.fold(wanted) in shelf.paths_by_id]
+    if len(bringing) > 1:
+        cause = f"{len(bringing)} open proposals are about that learning: {', '.join(bringing[:5])}"
+        raise UsageError(cause, "name one of them")
+    if not bringing:
+        raise NotFound("no open proposal has that id", _SEE_PROPOSALS)
+    return requests[bringing[0]]
 
 
 def _proposal(board: Board, request: Request) -> Proposal:
     return Proposal.of_request(request, board.branches.prefix, board.source.name)
-
-
-def _file_change(path: str, old: str | None, new: str | None) -> FileChange:
-    sides = [text.removesuffix("\n").split("\n") if text else [] for text in (old, new)]
-    names = (
-        f"a/{path}" if old is not None else "/dev/null",
-        f"b/{path}" if new is not None else "/dev/null",
-    )
-    return FileChange(
-        path, old, new, "\n".join(difflib.unified_diff(sides[0], sides[1], *names, lineterm=""))
-    )

@@ -1,12 +1,12 @@
 """An agent's second thoughts: revising or withdrawing one of this clone's proposals."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
 from gitmem.checks import verification
 from gitmem.checks.changes import refuse_unless_sound
-from gitmem.errors import Conflict, NotFound, UsageError
+from gitmem.errors import Conflict, GitmemError, NotFound, UsageError
 from gitmem.model import layout
 from gitmem.model.learning import id_of
 from gitmem.proposals import drafting, replies
@@ -28,11 +28,7 @@ def own_proposal(project: Project, name: str) -> Record | None:
     with suppress(NotFound):
         catalog.find(project, name)
         return None
-    adding = {
-        id_of(_main_change(r).path): r
-        for r in records.values()
-        if r.action in ("learn", "consolidate")
-    }
+    adding = _adding(records)
     with suppress(NotFound):
         return adding[layout.pick(name, adding, "proposed learning", "")]
     return None
@@ -61,8 +57,10 @@ def revise(project: Project, record: Record, given: Given, unset: Collection[str
         )
 
         courier = Courier(project, board)
-        if tip := board.branches.tips.get(record.branch):
+        tip = board.branches.tips.get(record.branch)
+        if record.state is State.OPEN:
             board.require_reachable()
+        if tip:
             if not courier.wrote(record, tip):
                 cause = "a reviewer has edited this proposal, and a revision would overwrite that"
                 raise Conflict(
@@ -78,30 +76,40 @@ def revise(project: Project, record: Record, given: Given, unset: Collection[str
         if revised.state is State.QUEUED:
             delivery = courier.send(revised)
         else:
-            board.forge.describe(board.open[record.branch], *courier.texts(revised))
+            # The commit is what counts. A description that lags behind is not worth an error.
+            with suppress(GitmemError):
+                board.forge.describe(board.open[record.branch], *courier.texts(revised))
             delivery = Delivery(revised)
         return replies.of_delivery(replace(delivery, is_new=True), draft.learning, [])
 
 
 def withdraw(project: Project, name: str) -> Decided:
     records = _unfinished(project)
-    name = next((key for key, record in records.items() if record.branch == name), name)
-    record = records[
-        layout.pick(name, records, "open or queued proposal of this clone", "see: gitmem proposals")
-    ]
+    noun, hint = "open or queued proposal of this clone", "see: gitmem proposals"
+    aliases = {
+        alias: record.id
+        for record in records.values()
+        for alias in (record.branch, record.url, f"{record.source}:{record.id}")
+    }
+    aliases |= {learning: record.id for learning, record in _adding(records).items()}
+    record = records[layout.pick(aliases.get(name, name), records, noun, hint)]
     with Board.current(project.source(record.source)) as board:
         record = board.outbox.get(record.source, record.id) or record
         if record.state not in (State.QUEUED, State.OPEN):
             raise Conflict(f"the proposal is {record.state} already")
         if record.state is State.OPEN:
             board.require_reachable()
+        elif record.commit and board.remote_trouble and board.forge.name == "git":
+            # It was pushed, and there a branch is all that it takes to be proposed.
+            raise board.remote_trouble
         tip = board.branches.tips.get(record.branch)
         untouched = bool(tip) and Courier(project, board).wrote(record, str(tip))
         if tip and not untouched and board.forge.name == "git":
             cause = "a reviewer has edited this proposal, and deleting its branch would lose that"
             raise Conflict(cause, "ask them to decline it")
-        if record.state is State.OPEN:
-            board.forge.withdraw(board.open[record.branch])
+        # A queued one has a request too, if only the answer to that was lost.
+        if not board.trouble and (request := board.open.get(record.branch)):
+            board.forge.withdraw(request)
         record = board.outbox.put(record.moved(State.WITHDRAWN))
         if untouched and not board.remote_trouble:
             board.branches.move(record.branch, "")
@@ -115,6 +123,12 @@ def _unfinished(project: Project) -> dict[str, Record]:
         for source in project.sources
         for r in outbox.records(source.name, State.QUEUED, State.OPEN)
     }
+
+
+def _adding(records: Mapping[str, Record]) -> dict[str, Record]:
+    """The proposals of one new learning each, by its id."""
+    single = (record for record in records.values() if record.action in ("learn", "consolidate"))
+    return {id_of(_main_change(record).path): record for record in single}
 
 
 def _main_change(record: Record) -> Change:

@@ -35,7 +35,7 @@ def submit(
         with Board.current(source) as board:
             courier = Courier(project, board)
             deliveries = [
-                courier.send(record) if record.state is State.QUEUED else Delivery(record)
+                courier.send(record) if record.state is State.QUEUED else courier.confirm(record)
                 for record in map(kept, progress.each("Sending", records))
             ]
             return deliveries, courier.company

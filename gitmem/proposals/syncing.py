@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from gitmem import environment, progress
 from gitmem.errors import GitmemError
+from gitmem.forges.protocol import Request
 from gitmem.proposals.board import Board
 from gitmem.proposals.courier import Courier
 from gitmem.proposals.results import Proposal, Proposals, Synced
@@ -73,23 +74,27 @@ def proposals(project: Project, *, finished: bool = False) -> Proposals:
 
 
 def listed(board: Board, *, finished: bool = False) -> Iterator[Proposal]:
-    name = board.source.name
+    name, prefix = board.source.name, board.branches.prefix
     records = {record.branch: record for record in board.outbox.records(name)}
-    reachable = finished and not board.trouble and board.published.commit
-    requests = (
-        {it.branch: it for it in board.forge.requests(finished=True)} if reachable else board.open
-    )
+    requests = _every_request(board) if finished else board.open
     for branch in records | requests:
         record, request = records.get(branch), requests.get(branch)
         # This clone knows best of its own when it still waits, or when the forge could not say.
         if record and (request is None or record.state is State.QUEUED or board.trouble):
             proposal = Proposal.of_record(record)
         elif request:
-            proposal = Proposal.of_request(
-                request, board.branches.prefix, name, record.reason if record else ""
-            )
+            proposal = Proposal.of_request(request, prefix, name, record.reason if record else "")
         if finished or proposal.state in (State.QUEUED, State.OPEN):
             yield proposal
+
+
+def _every_request(board: Board) -> dict[str, Request]:
+    if board.published.commit and not board.trouble:
+        try:
+            return {request.branch: request for request in board.forge.requests(finished=True)}
+        except GitmemError as error:
+            board.forge_trouble = error
+    return board.open
 
 
 def _exchange(
@@ -103,6 +108,9 @@ def _exchange(
                 sent.append(Proposal.of_record(delivery.record))
             elif delivery.error and delivery.error is not board.remote_trouble:
                 warnings.append(delivery.record.reason)
+        # Someone who only recalls needs no token, and should not hear of it on every sync.
+        if board.forge_trouble and board.outbox.records(source.name, State.OPEN):
+            warnings.append(board.forge_trouble.message)
         try:
             if not board.trouble:
                 _clear_finished(board)
@@ -114,17 +122,21 @@ def _exchange(
 def _clear_finished(board: Board) -> None:
     """Only at the very commit that was decided on, so that no one's later work goes with it."""
     for branch, tip in board.branches.tips.items():
-        if branch in board.open or (
-            not board.destination and board.source.repository.checked_out(branch)
-        ):
+        if branch in board.open or _is_checked_out(board, branch):
             continue
         record = board.outbox.get(board.source.name, branch.removeprefix(board.branches.prefix))
         if record and record.state is State.QUEUED:
             continue
         request = board.forge.latest(branch)
-        if (
-            request
-            and request.state is not State.OPEN
-            and tip in (request.commit, record and record.commit)
-        ):
+        if request is None:
+            # Withdrawn after its push and before its request.
+            finished = record and record.state is State.WITHDRAWN and tip == record.commit
+        else:
+            decided = (request.commit, record and record.commit)
+            finished = request.state is not State.OPEN and tip in decided
+        if finished:
             board.branches.move(branch, "")
+
+
+def _is_checked_out(board: Board, branch: str) -> bool:
+    return not board.destination and board.source.repository.checked_out(branch) is not None

@@ -21,6 +21,8 @@ _ACTING = (
         ),
         "\N{FULLWIDTH LEFT SQUARE BRACKET}",
     ),
+    # Azure Pipelines' way to skip.
+    (re.compile(r"(?<=\*NO)_(?=CI\*)", re.IGNORECASE), "\N{FULLWIDTH LOW LINE}"),
     (re.compile(r"(?<=skip)-(?=checks)", re.IGNORECASE), "\N{NON-BREAKING HYPHEN}"),
     (
         re.compile(

@@ -51,8 +51,10 @@ def _open(memory: Memory) -> list[str]:
 def _decide(memory: Memory, review: Review) -> bool:
     """False to stop."""
     choice = click.prompt(_QUESTION, default="s", type=click.Choice("aedsq", case_sensitive=False))
-    if choice in "ae":
-        views.decided(reviewing.approve(memory, review, edit=choice == "e"))
+    if choice == "a":
+        views.decided(memory.approve(review.proposal.name, commit=review.commit))
+    elif choice == "e" and (decided := reviewing.edit_and_approve(memory, review, ask=True)):
+        views.decided(decided)
     elif choice == "d":
         reason = click.prompt("Why? The agent will be told", default="", show_default=False)
         views.decided(memory.decline(review.proposal.name, reason))
