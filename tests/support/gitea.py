@@ -1,0 +1,113 @@
+"""A real Gitea on loopback, with an owner, a reviewer and a bot."""
+
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import requests
+
+from tests.support.programs import need
+
+_NOBODY = 65534
+_SETTINGS = """\
+RUN_MODE = prod
+WORK_PATH = {folder}
+[server]
+HTTP_ADDR = 127.0.0.1
+HTTP_PORT = {port}
+ROOT_URL = http://127.0.0.1:{port}/
+OFFLINE_MODE = true
+DISABLE_SSH = true
+[database]
+DB_TYPE = sqlite3
+SQLITE_JOURNAL_MODE = WAL
+SQLITE_TIMEOUT = 60000
+[security]
+INSTALL_LOCK = true
+[actions]
+ENABLED = false
+[indexer]
+ISSUE_INDEXER_TYPE = db
+[queue]
+TYPE = channel
+[cron.update_checker]
+ENABLED = false
+[log]
+LEVEL = Warn
+"""
+
+
+class Gitea:
+    def __init__(self, url, tokens):
+        self.url, self.tokens = url, tokens
+
+    def ask(self, login, method, path, **body):
+        headers = {"Authorization": f"token {self.tokens[login]}"}
+        url = f"{self.url}/api/v1{path}"
+        return requests.request(method, url, headers=headers, json=body or None, timeout=60)
+
+    def call(self, login, method, path, **body):
+        response = self.ask(login, method, path, **body)
+        assert response.ok, response.text
+        return response.json() if response.content else None
+
+
+@contextmanager
+def running():
+    installed = need("gitea")
+    with tempfile.TemporaryDirectory(prefix="gitea-") as name:
+        folder, port = Path(name), _free_port()
+        (folder / "app.ini").write_text(_SETTINGS.format(folder=folder, port=port))
+        options = {"cwd": folder, "env": {"HOME": name, "PATH": os.environ["PATH"]}}
+        if os.name == "posix" and os.geteuid() == 0:
+            # Gitea asks not to be run as root. The user who runs it instead must reach its files.
+            installed = shutil.copy(installed, folder)
+            options |= {"user": _NOBODY, "group": _NOBODY, "extra_groups": []}
+            for path in (folder, folder / "app.ini"):
+                os.chown(path, _NOBODY, _NOBODY)
+        program = [installed, "--config", folder / "app.ini"]
+
+        def gitea(*arguments):
+            done = subprocess.run([*program, *arguments], capture_output=True, text=True, **options)
+            assert done.returncode == 0, done.stdout + done.stderr
+            return done.stdout
+
+        gitea("migrate")
+        tokens = {login: _new_user(gitea, login) for login in ("owner", "reviewer", "bot")}
+        with (folder / "web.log").open("w") as log:
+            server = subprocess.Popen([*program, "web"], stdout=log, stderr=log, **options)
+        try:
+            url = f"http://127.0.0.1:{port}"
+            assert _answers(url, server), (folder / "web.log").read_text()
+            yield Gitea(url, tokens)
+        finally:
+            server.kill()
+            server.wait()
+
+
+def _new_user(gitea, login):
+    said = gitea(
+        *("admin", "user", "create", "--username", login, "--email", f"{login}@example.com"),
+        *("--random-password", "--must-change-password=false", "--access-token"),
+    )
+    return next(line.split()[-1] for line in said.splitlines() if "Access token" in line)
+
+
+def _free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def _answers(url, server):
+    deadline = time.monotonic() + 120
+    while server.poll() is None and time.monotonic() < deadline:
+        with suppress(requests.RequestException):
+            return requests.get(f"{url}/api/v1/version", timeout=60).ok
+        time.sleep(0.1)
+    return False

@@ -1,0 +1,1 @@
+"""A small, strict, stateful GitHub over real bare repositories."""

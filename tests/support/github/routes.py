@@ -1,0 +1,180 @@
+"""The operations of GitHub's REST API that gitmem uses. Each returns a status and a reply."""
+
+import re
+
+from tests.support.github import payloads
+from tests.support.github.state import Refusal
+
+APP_TOKEN = "token-of-the-app"
+_ROUTES = []
+_REPOSITORY = "/repos/[^/]+/[^/]+"
+
+
+def answer(project, login, exchange):
+    for method, pattern, handler in _ROUTES:
+        if method == exchange.method and (found := re.fullmatch(pattern, exchange.path)):
+            return handler(project, login, exchange, *found.groups())
+    raise Refusal(404, "Not Found")
+
+
+def _route(method, pattern):
+    def register(handler):
+        _ROUTES.append((method, pattern.replace("~", _REPOSITORY), handler))
+        return handler
+
+    return register
+
+
+def _pulls(project, pulls):
+    base = project.tip("main") if pulls else ""
+    return [payloads.pull_request(pull, project.name, base) for pull in pulls]
+
+
+def _pull(project, pull):
+    return _pulls(project, [pull])[0]
+
+
+@_route("GET", "/user")
+def user(project, login, exchange):
+    if login.endswith("[bot]"):
+        raise Refusal(403, "Resource not accessible by integration")
+    return 200, payloads.profile(login)
+
+
+@_route("GET", "/repos/([^/]+/[^/]+)")
+def repository(project, login, exchange, name):
+    rights = {"admin": login in project.admins, "push": True, "pull": True}
+    name = name if name in project.forks else project.name
+    return 200, payloads.repository(name, permissions=rights, **project.settings)
+
+
+@_route("GET", "~/pulls")
+def list_pulls(project, login, exchange):
+    state, head = exchange.query.get("state", "open"), exchange.query.get("head")
+    found = [
+        pull
+        for pull in reversed(project.pulls)
+        if state in ("all", pull.state)
+        and head in (None, f"{pull.repository.partition('/')[0]}:{pull.branch}")
+    ]
+    return 200, _pulls(project, found)
+
+
+@_route("POST", "~/pulls")
+def open_pull(project, login, exchange):
+    asked = {name: value for name, value in exchange.body.items() if name != "head_repo"}
+    return 201, _pull(project, project.open(login, **asked))
+
+
+@_route("GET", r"~/pulls/(\d+)")
+def get_pull(project, login, exchange, number):
+    return 200, _pull(project, project.pull(number))
+
+
+@_route("PATCH", r"~/pulls/(\d+)")
+def change_pull(project, login, exchange, number):
+    pull = project.pull(number)
+    vars(pull).update(exchange.body)
+    if exchange.body.get("state") == "closed":
+        pull.closed_by = login
+    return 200, _pull(project, pull)
+
+
+@_route("PUT", r"~/pulls/(\d+)/merge")
+def merge(project, login, exchange, number):
+    pull = project.pull(number)
+    project.merge(login, pull, **exchange.body)
+    return 200, {"merged": True, "sha": pull.merge_commit, "message": "Merged"}
+
+
+@_route("GET", r"~/pulls/(\d+)/reviews")
+def reviews(project, login, exchange, number):
+    return 200, [payloads.review(*approval) for approval in project.pull(number).approvals]
+
+
+@_route("POST", r"~/pulls/(\d+)/reviews")
+def review(project, login, exchange, number):
+    project.approve(login, project.pull(number), exchange.body["commit_id"])
+    return 200, payloads.review(login, exchange.body["commit_id"])
+
+
+@_route("GET", r"~/pulls/(\d+)/commits")
+def commits(project, login, exchange, number):
+    pull = project.pull(number)
+    found = project.bare.git("rev-list", "--reverse", pull.sha, f"^{pull.base}").split()
+    messages = [project.bare.git("log", "-1", "--format=%B", sha) for sha in found]
+    return 200, list(map(payloads.commit, found, messages))
+
+
+@_route("POST", r"~/pulls/(\d+)/requested_reviewers")
+def request_reviewers(project, login, exchange, number):
+    pull = project.pull(number)
+    if pull.author in exchange.body["reviewers"]:
+        raise Refusal(422, "Review cannot be requested from pull request author.")
+    pull.reviewers += exchange.body["reviewers"] + exchange.body["team_reviewers"]
+    return 201, _pull(project, pull)
+
+
+@_route("GET", r"~/issues/(\d+)")
+def issue(project, login, exchange, number):
+    return 200, payloads.issue(project.pull(number))
+
+
+@_route("GET", r"~/issues/(\d+)/comments")
+def comments(project, login, exchange, number):
+    return 200, [payloads.comment(*comment) for comment in project.pull(number).comments]
+
+
+@_route("POST", r"~/issues/(\d+)/comments")
+def comment(project, login, exchange, number):
+    project.pull(number).comments.append((login, exchange.body["body"]))
+    return 201, payloads.comment(login, exchange.body["body"])
+
+
+@_route("POST", r"~/issues/(\d+)/labels")
+def label(project, login, exchange, number):
+    project.pull(number).labels += exchange.body["labels"]
+    return 200, list(map(payloads.label, project.pull(number).labels))
+
+
+@_route("GET", r"~/commits/(\w+)/pulls")
+def pulls_of_commit(project, login, exchange, sha):
+    return 200, _pulls(project, [it for it in project.pulls if sha in (it.merge_commit, it.sha)])
+
+
+@_route("GET", "~/rules/branches/main")
+def rules(project, login, exchange):
+    return 200, [rule | {"ruleset_id": 1} for rule in project.rules]
+
+
+@_route("GET", "~/rulesets/1")
+def ruleset(project, login, exchange):
+    bypass = "always" if login in project.bypassers else "never"
+    about = {"id": 1, "name": "main", "source": project.name, "enforcement": "active"}
+    return 200, about | {"current_user_can_bypass": bypass}
+
+
+@_route("GET", "~/branches/main")
+def branch(project, login, exchange):
+    classic = project.classic is not None
+    protected = classic or bool(project.rules)
+    return 200, payloads.branch("main", project.tip("main"), protected=protected, classic=classic)
+
+
+@_route("GET", "~/branches/main/protection")
+def protection(project, login, exchange):
+    if login not in project.admins:
+        raise Refusal(404, "Not Found")
+    if project.classic is None:
+        raise Refusal(404, "Branch not protected")
+    return 200, project.classic
+
+
+@_route("GET", "~/installation")
+def installation(project, login, exchange):
+    return 200, payloads.installation()
+
+
+@_route("POST", "/app/installations/1/access_tokens")
+def app_token(project, login, exchange):
+    return 201, {"token": APP_TOKEN, "expires_at": payloads.NOW}

@@ -1,0 +1,109 @@
+"""What the fake GitHub knows, and the rules that it holds people to."""
+
+from dataclasses import dataclass, field
+
+
+class Refusal(Exception):
+    def __init__(self, status, message, *details):
+        self.status, self.message, self.details = status, message, details
+
+
+@dataclass
+class Pull:
+    number: int
+    author: str
+    title: str
+    body: str
+    repository: str
+    branch: str
+    base: str
+    sha: str
+    state: str = "open"
+    closed_by: str | None = None
+    merge_commit: str | None = None
+    # Pairs of a login and a text, and of a login and the commit that it approved.
+    comments: list = field(default_factory=list)
+    approvals: list = field(default_factory=list)
+    labels: list = field(default_factory=list)
+    reviewers: list = field(default_factory=list)
+
+
+class Project:
+    """One repository, with its forks and its pull requests."""
+
+    def __init__(self, name, bare):
+        self.name, self.bare = name, bare
+        self.forks = {}
+        self.pulls = []
+        self.settings = {}
+        self.admins = {"owner"}
+        # Rulesets as /rules/branches lists them, and classic protection.
+        self.rules = []
+        self.bypassers = set()
+        self.classic = None
+
+    def tip(self, branch, repository=None):
+        bare = self.forks.get(repository, self.bare)
+        return bare.git("for-each-ref", "--format=%(objectname)", f"refs/heads/{branch}")
+
+    def follow_pushes(self):
+        """An open request follows its branch, and closes when that is deleted."""
+        for pull in self.pulls:
+            if pull.state == "open":
+                tip = self.tip(pull.branch, pull.repository)
+                pull.sha, pull.state = tip or pull.sha, "open" if tip else "closed"
+
+    def pull(self, number):
+        if not 0 < int(number) <= len(self.pulls):
+            raise Refusal(404, "Not Found")
+        return self.pulls[int(number) - 1]
+
+    def open(self, author, title, head, base, body=""):
+        owner, _, branch = head.rpartition(":")
+        places = [name for name in (*self.forks, self.name) if name.startswith(f"{owner}/")]
+        repository = places[0] if places else self.name
+        sha = self.tip(branch, repository)
+        if (owner and not places) or not sha or not self.tip(base):
+            raise Refusal(422, "Validation Failed", "head or base is invalid")
+        if len(title) > 256 or len(body) > 65_536:
+            raise Refusal(422, "Validation Failed", "title or body is too long")
+        if sha == self.tip(base):
+            raise Refusal(422, "Validation Failed", f"No commits between {base} and {branch}")
+        for other in self.pulls:
+            if (other.repository, other.branch, other.state) == (repository, branch, "open"):
+                raise Refusal(422, "Validation Failed", f"A pull request already exists for {head}")
+        self.pulls.append(
+            Pull(len(self.pulls) + 1, author, title, body, repository, branch, base, sha)
+        )
+        return self.pulls[-1]
+
+    def approve(self, login, pull, commit):
+        if login == pull.author:
+            raise Refusal(422, "Unprocessable Entity: Can not approve your own pull request")
+        pull.approvals.append((login, commit))
+
+    def merge(self, login, pull, sha=None, merge_method="merge"):
+        if pull.state != "open":
+            raise Refusal(405, "Pull Request is not mergeable")
+        if sha not in (None, pull.sha):
+            raise Refusal(409, "Head branch was modified. Review and try the merge again.")
+        if merge_method == "merge" and self.settings.get("allow_merge_commit") is False:
+            raise Refusal(405, "Merge commits are not allowed on this repository.")
+        if self._needs_review(login) and pull.sha not in dict(pull.approvals).values():
+            raise Refusal(405, "At least 1 approving review is required.")
+        if fork := self.forks.get(pull.repository):
+            self.bare.git("fetch", fork.path, pull.branch)
+        base = self.tip(pull.base)
+        tree = self.bare.git("merge-tree", "--write-tree", base, pull.sha)
+        if merge_method == "merge":
+            author, parents, message = login, ("-p", base, "-p", pull.sha), "Merge pull request"
+        else:
+            author, parents, message = pull.author, ("-p", base), f"{pull.title}\n\n{pull.body}"
+        identity = ("-c", f"author.name={author}", "-c", "committer.name=GitHub")
+        commit = self.bare.git(*identity, "commit-tree", tree, *parents, "-m", message)
+        self.bare.git("update-ref", f"refs/heads/{pull.base}", commit, base)
+        pull.state, pull.closed_by, pull.merge_commit = "closed", login, commit
+
+    def _needs_review(self, login):
+        by_ruleset = any(rule["type"] == "pull_request" for rule in self.rules)
+        return by_ruleset and login not in self.bypassers

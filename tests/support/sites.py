@@ -1,0 +1,155 @@
+"""Three places of review behind one face: plain git, the fake GitHub and a real Gitea.
+
+`member` gives a clone that acts as "bot", "reviewer" or "owner". The other methods are what a
+person does there without gitmem.
+"""
+
+import time
+import uuid
+from unittest import mock
+
+from tests.support.clones import Clone, Team
+from tests.support.github import description
+from tests.support.github.server import FakeGitHub
+from tests.support.github.state import Project
+
+WAL = ("Open SQLite in WAL mode", "Without it, the report job blocks every writer for minutes.")
+RETRY = ("Cap webhook retries at five", "The payment provider bans a client that sends more.")
+
+
+class Member(Clone):
+    """A clone whose commands run with one person's settings."""
+
+    def __init__(self, path, settings):
+        super().__init__(path)
+        self.settings = settings
+
+    def acting(self):
+        return mock.patch.dict("os.environ", self.settings)
+
+    def run(self, *arguments, stdin=""):
+        with self.acting():
+            return super().run(*arguments, stdin=stdin)
+
+    def spawn(self, *arguments, **options):
+        with self.acting():
+            return super().spawn(*arguments, **options)
+
+    def states(self, *options):
+        return [proposal["state"] for proposal in self.json("proposals", *options)["proposals"]]
+
+
+class PlainSite(Team):
+    name = "git"
+
+    def member(self, login, folder=None):
+        clone = self.clone(folder or login, "--config", f"user.name={login}")
+        return Member(clone.path, {})
+
+    def branches(self):
+        listing = self.maintainer.git("ls-remote", "origin", "refs/heads/gitmem/*")
+        return [line.partition("refs/heads/")[2] for line in listing.splitlines()]
+
+    def edit(self, branch, files):
+        """A reviewer's commit on a proposal's branch."""
+        self.maintainer.git("fetch", "origin", branch)
+        self.maintainer.git("switch", "--detach", "FETCH_HEAD")
+        commit = self.maintainer.commit(files, "Reword it")
+        self.maintainer.git("push", "origin", f"HEAD:refs/heads/{branch}")
+        self.maintainer.git("switch", self.branch)
+        return commit
+
+    def squash(self, branch):
+        """A merge that leaves no ancestry, and leaves the branch where it is."""
+        self.pull()
+        self.maintainer.git("merge", "--squash", f"origin/{branch}")
+        self.maintainer.git("commit", "--no-edit")
+        self.push()
+
+    def stop(self):
+        """Nothing runs."""
+
+
+class GitHubSite(PlainSite):
+    name = "github"
+    url = "https://github.example/acme/widgets.git"
+
+    def __init__(self, folder):
+        super().__init__(folder)
+        self.project = Project("acme/widgets", self.remote)
+        self.api = FakeGitHub(self.project)
+
+    def member(self, login, folder=None):
+        member = super().member(login, folder)
+        member.git("config", "remote.origin.url", self.url)
+        member.git("config", f"url.{self.remote.path}.insteadOf", self.url)
+        self.api.logins[token := f"token-of-{login}"] = login
+        member.settings = {"GITMEM_API_URL": self.api.url, "GITMEM_TOKEN": token}
+        return member
+
+    def fork(self, name):
+        path = self.folder / f"{name}.git"
+        self.remote.git("clone", "--quiet", "--bare", self.remote.path, path)
+        self.project.forks[name] = Clone(path)
+        return self.project.forks[name]
+
+    def squash(self, branch):
+        self.project.merge("reviewer", self._pull(branch), merge_method="squash")
+
+    def close(self, branch, comments):
+        """After these pairs of a login and a text, the reviewer closes it."""
+        pull = self._pull(branch)
+        pull.comments += comments
+        pull.state, pull.closed_by = "closed", "reviewer"
+
+    def stop(self):
+        self.api.stop()
+        for exchange in self.api.traffic if description.FILE.exists() else ():
+            faults = [] if exchange.staged else description.faults(exchange)
+            assert not faults, f"{exchange.method} {exchange.path}: {faults}"
+
+    def _pull(self, branch):
+        self.project.follow_pushes()
+        return [pull for pull in self.project.pulls if pull.branch == branch][-1]
+
+
+class GiteaSite(PlainSite):
+    name = "gitea"
+
+    def __init__(self, folder, gitea):
+        self.folder, self.branch, self.gitea = folder, "main", gitea
+        name = uuid.uuid4().hex
+        self.path = f"/repos/owner/{name}"
+        self.url = f"{gitea.url}/owner/{name}.git"
+        gitea.call("owner", "POST", "/user/repos", name=name, auto_init=True, readme="Default")
+        for login in ("bot", "reviewer"):
+            self.call("owner", "PUT", f"/collaborators/{login}", permission="write")
+        signed_in = self.url.replace("://", f"://owner:{gitea.tokens['owner']}@")
+        Clone(folder).git("clone", "--quiet", signed_in, "maintainer")
+        self.maintainer = Clone(folder / "maintainer")
+
+    def call(self, login, method, path, **body):
+        return self.gitea.call(login, method, self.path + path, **body)
+
+    def member(self, login, folder=None):
+        path = self.folder / (folder or login)
+        self.maintainer.git("clone", "--quiet", "--config", f"user.name={login}", self.url, path)
+        return Member(path, {"GITMEM_FORGE": "gitea", "GITMEM_TOKEN": self.gitea.tokens[login]})
+
+    def squash(self, branch):
+        merge = f"{self.path}/pulls/{self._number(branch)}/merge"
+        deadline = time.monotonic() + 60
+        while not (answer := self.gitea.ask("reviewer", "POST", merge, Do="squash")).ok:
+            assert "try again later" in answer.text, answer.text
+            assert time.monotonic() < deadline
+            time.sleep(0.2)
+
+    def close(self, branch, comments):
+        number = self._number(branch)
+        for login, text in comments:
+            self.call(login, "POST", f"/issues/{number}/comments", body=text)
+        self.call("reviewer", "PATCH", f"/pulls/{number}", state="closed")
+
+    def _number(self, branch):
+        pulls = self.call("owner", "GET", "/pulls")
+        return next(pull["number"] for pull in pulls if pull["head"]["ref"] == branch)
