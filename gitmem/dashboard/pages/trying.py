@@ -1,0 +1,34 @@
+"""Trying a task: what an agent would get, and why."""
+
+from starlette.responses import Response
+
+from gitmem import environment
+from gitmem.dashboard.visit import Visit
+from gitmem.recall import briefing, budget, ranking
+
+
+def task(visit: Visit) -> Response:
+    typed = {name: visit.query.get(name, "").strip() for name in ("task", "role", "env", "paths")}
+    characters = visit.number("budget", budget.DEFAULT)
+    result = None
+    if "task" in visit.query:
+        result = visit.memory.recall(
+            typed["task"],
+            role=typed["role"] or None,
+            env=typed["env"] or None,
+            paths=typed["paths"].replace(",", " ").split(),
+            budget=characters,
+            explain=True,
+            # Trying is not using: it must not make a learning look useful.
+            count=False,
+        )
+    return visit.page(
+        "try.html",
+        typed=typed,
+        budget=characters,
+        facets=visit.memory.browse(limit=0).facets,
+        usual_env=environment.setting("ENV"),
+        result=result,
+        briefing=briefing.text(result) if result else "",
+        bar=ranking.BAR,
+    )

@@ -1,0 +1,58 @@
+// Comforts only: every page works without them.
+"use strict";
+
+const PAUSE_MS = 120;
+
+function searchAsYouType(form) {
+  let timer, pending;
+
+  async function update() {
+    pending?.abort();
+    pending = new AbortController();
+    const filled = [...new FormData(form)].filter(([, value]) => value);
+    const address = `/?${new URLSearchParams(filled)}`;
+    const results = document.getElementById("results");
+    results.ariaBusy = "true";
+    try {
+      const response = await fetch(address, { signal: pending.signal });
+      // The server's own page says best what went wrong.
+      if (!response.ok) return location.assign(address);
+      const page = new DOMParser().parseFromString(await response.text(), "text/html");
+      for (const id of ["tally", "results"]) {
+        document.getElementById(id).replaceChildren(...page.getElementById(id).childNodes);
+      }
+      history.replaceState(null, "", address);
+    } catch (error) {
+      if (error.name === "AbortError") return;
+      document.getElementById("tally").textContent = "The dashboard does not answer. Has it stopped?";
+    }
+    results.ariaBusy = "false";
+  }
+
+  form.addEventListener("input", () => {
+    clearTimeout(timer);
+    timer = setTimeout(update, PAUSE_MS);
+  });
+}
+
+// A push takes a moment, and a second click would send the form again.
+function sendOnce(form) {
+  form.addEventListener("submit", (event) => {
+    if (form.ariaBusy === "true") event.preventDefault();
+    form.ariaBusy = "true";
+  });
+  window.addEventListener("pageshow", () => (form.ariaBusy = "false"));
+}
+
+function submitOnEnter(area) {
+  area.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && !event.shiftKey && !event.isComposing) {
+      event.preventDefault();
+      area.form.requestSubmit();
+    }
+  });
+}
+
+document.querySelectorAll("form[data-live]").forEach(searchAsYouType);
+document.querySelectorAll("form[method=post]").forEach(sendOnce);
+document.querySelectorAll("textarea[data-enter-submits]").forEach(submitOnEnter);
