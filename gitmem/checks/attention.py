@@ -1,14 +1,14 @@
 """What is allowed, but deserves a reviewer's second look."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from gitmem.checks.changes import readable
+from gitmem.checks.changes import mentioning, readable
 from gitmem.checks.report import Changed
 from gitmem.findings import Finding, Rule, Severity
 from gitmem.model.learning import Learning
 from gitmem.recall import budget
-from gitmem.sources.shelf import Shelf
+from gitmem.sources.snapshot import Snapshot
 
 _DOWNLOAD = r"\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)\b"
 _SHELL = (
@@ -31,7 +31,7 @@ _RISKS = {
 }
 
 
-def findings(before: Shelf, changes: Sequence[Changed]) -> list[Finding]:
+def findings(before: Snapshot, changes: Sequence[Changed]) -> list[Finding]:
     found = [finding for change in changes for finding in of_change(change)]
     always = [change.new for change in changes if change.new and _always(change.new)]
     if always:
@@ -61,6 +61,13 @@ def of_change(change: Changed) -> Iterator[Finding]:
                 yield _notice(new.path, cause, "every agent that recalls it will read that")
 
 
+def of_paths(changed: Iterable[str]) -> Iterator[Finding]:
+    for path in changed:
+        if path.lower().endswith("/.gitattributes"):
+            cause = "attributes can keep a learning's changes out of the diff that a reviewer sees"
+            yield _notice(path, cause, "look for -diff, binary and linguist-generated")
+
+
 def changed_policy(path: str) -> Finding:
     cause = "this changes gitmem's policy, which applies to all that is proposed after the merge"
     return _notice(path, cause, "look at secrets.allow, sources and directory above all")
@@ -70,12 +77,11 @@ def _always(learning: Learning) -> bool:
     return learning.always and learning.active
 
 
-def _always_in(shelf: Shelf, besides: set[str]) -> Iterator[Learning]:
-    key = re.compile(rb"""(?:^|[{,])\s*["']?always["']?\s*:""", re.IGNORECASE | re.MULTILINE)
-    for entry in shelf.files.values():
-        if entry.is_file and entry.path not in besides and key.search(shelf.read(entry)):
-            learning = readable(shelf, entry)
-            yield from [learning] if learning and _always(learning) else []
+def _always_in(published: Snapshot, besides: set[str]) -> Iterator[Learning]:
+    for entry in mentioning(published, """always["' ]*:"""):
+        learning = readable(published, entry)
+        if learning and _always(learning) and entry.path not in besides:
+            yield learning
 
 
 def _share(characters: int) -> str:

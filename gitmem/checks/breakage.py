@@ -1,70 +1,115 @@
 """Learnings that a change to the code makes untrue."""
 
-import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 
-from gitmem.checks import secrets
-from gitmem.checks.changes import readable
+from gitmem.checks.changes import mentioning, readable
+from gitmem.checks.report import Changed, mending
+from gitmem.errors import GitmemError
 from gitmem.findings import Finding, Rule, Severity
-from gitmem.git.entries import Difference
-from gitmem.model.learning import Learning, today
-from gitmem.rules import assertions
-from gitmem.sources.code import CommitCode
+from gitmem.git.entries import Difference, Entry
+from gitmem.model.learning import Assertion, Learning, today
+from gitmem.rules import targets
+from gitmem.rules.assertions import Verdict, Verdicts
+from gitmem.sources.code import CommitCode, fetched_verdicts
+from gitmem.sources.mirror import Mirror
+from gitmem.sources.shelf import PROJECT
 from gitmem.sources.snapshot import Snapshot
+from gitmem.sources.source import Source
 
 
-def findings(
-    before: Snapshot,
-    after: Snapshot,
-    fork: str | None,
-    outside: Sequence[Difference],
-    edited: set[str],
-) -> Iterator[Finding]:
-    """`outside` is what the change does to the code, and `edited` the learnings that it touches."""
-    changed = sorted(difference.path for difference in outside)
-    touched = [
-        (learning, assertion, paths)
-        for learning in (_asserting(before, after, edited) if changed else ())
-        for assertion in learning.assertions
-        if not assertions.fault(assertion)
-        and (paths := assertions.select(assertion.target, changed))
-    ]
-    if not touched:
-        return
-    old, new = (CommitCode(after.repository, c, after.directory) for c in (fork, after.commit))
-    for learning, assertion, paths in touched:
-        verdict = new.verdict(assertion)
-        # What was false already is `verify`'s business, and not this author's.
-        if verdict.holds is False and (held := old.verdict(assertion)).holds:
-            culprit = verdict if verdict.path else held
-            name = shlex.quote(learning.id)
-            hint = f"gitmem update {name} --here ..., or: gitmem retire {name} --here --reason ..."
-            cause = (
-                f'this change breaks the learning {learning.id}, "{learning.summary}": it asserts'
-                f" {assertion}, but {verdict.cause}. Mend it with: {hint}"
+class Breakage:
+    """`outside` is what the commits from `fork` to `after` do to the code."""
+
+    def __init__(
+        self, source: Source, fork: str | None, after: Snapshot, outside: Sequence[Difference]
+    ) -> None:
+        def code(commit: str | None, only: list[Entry | None] | None = None) -> CommitCode:
+            return CommitCode(source.repository, commit, after.directory, only)
+
+        self._source = source
+        self._policy = after.config
+        self._touched = sorted(difference.path for difference in outside)
+        self._old, self._new = code(fork), code(after.commit)
+        self._old_touched = code(fork, [difference.old for difference in outside])
+        self._new_touched = code(after.commit, [difference.new for difference in outside])
+
+    def findings(self, before: Snapshot, changes: Sequence[Changed]) -> Iterator[Finding]:
+        """For the learnings that will be in force once the change is merged."""
+        learnings = [change.new for change in changes if change.new]
+        if self._touched:
+            edited = {it.path for change in changes for it in (change.old, change.new) if it}
+            learnings += [it for it in _asserting(before) if it.path not in edited]
+            learnings += self._of_sources()
+        learnings = list(filter(_in_force, learnings))
+        broken = self._broken({it for learning in learnings for it in learning.assertions})
+        for learning in learnings:
+            for assertion in filter(broken.__contains__, learning.assertions):
+                yield self._finding(learning, assertion, broken[assertion])
+        yield from self._false_from_the_start(changes, besides=broken)
+
+    def _broken(self, assertions: Collection[Assertion]) -> Verdicts:
+        """What was false already is `verify`'s business, and not this author's."""
+        suspects = {
+            it
+            for it in assertions
+            if not targets.fault(it.target) and targets.select(it.target, self._touched)
+        }
+        # Most are cleared by the touched files alone, without a look at the rest.
+        for old, new in ((self._old_touched, self._new_touched), (self._old, self._new)):
+            now = fetched_verdicts(self._source, new, suspects)
+            then = fetched_verdicts(
+                self._source, old, [it for it in suspects if now[it].holds is False]
             )
-            path, line = (culprit.path, verdict.line) if culprit.path in paths else (paths[0], 1)
-            severity = Severity(before.config.broken_assertions)
-            yield secrets.redacted(Finding(Rule.ASSERTION, cause, "", path, line, severity))
+            suspects = {it for it, verdict in then.items() if verdict.holds}
+        return {it: now[it] if now[it].path else self._lost(now[it], then[it]) for it in suspects}
+
+    def _lost(self, now: Verdict, then: Verdict) -> Verdict:
+        """Something is gone, so point to where it was."""
+        left = self._new_touched.read(then.path) if then.path in self._new_touched.entries else b""
+        return now._replace(path=then.path, line=max(min(then.line, left.count(b"\n")), 1))
+
+    def _finding(self, learning: Learning, assertion: Assertion, verdict: Verdict) -> Finding:
+        cause = (
+            f'this change breaks the learning {learning.name}, "{learning.summary}": it asserts'
+            f" {assertion}, but {verdict.cause}. Mend it with: {mending(learning, here=True)}"
+        )
+        # Another repository's learning cannot be mended in this change, so it never blocks it.
+        own = learning.source == PROJECT
+        severity = Severity(self._policy.broken_assertions) if own else Severity.WARNING
+        return Finding(Rule.ASSERTION, cause, "", verdict.path, verdict.line, severity)
+
+    def _false_from_the_start(
+        self, changes: Iterable[Changed], besides: Collection[Assertion]
+    ) -> Iterator[Finding]:
+        """It may have held only on the branch where it was found."""
+        added = [
+            (change.new, assertion)
+            for change in changes
+            if change.new and _in_force(change.new)
+            for assertion in change.new.assertions
+            if assertion not in besides and not (change.old and assertion in change.old.assertions)
+        ]
+        verdicts = fetched_verdicts(self._source, self._new, [assertion for _, assertion in added])
+        for learning, assertion in added:
+            if verdicts[assertion].holds is False:
+                cause = f"it asserts {assertion}, but {verdicts[assertion].cause}"
+                hint = "correct the assertion, or merge the code that it is about first"
+                yield Finding(Rule.ASSERTION, cause, hint, learning.path, 1, Severity.WARNING)
+
+    def _of_sources(self) -> Iterator[Learning]:
+        """As last synced. A check never waits for another repository."""
+        for setting in self._policy.sources if self._source.name == PROJECT else ():
+            with suppress(GitmemError):
+                snapshot = Mirror(setting, self._source).snapshot
+                yield from (replace(it, source=setting.name) for it in _asserting(snapshot))
 
 
-def _asserting(before: Snapshot, after: Snapshot, edited: set[str]) -> Iterator[Learning]:
-    """The learnings with assertions that will be in force once the change is merged."""
-    # Git finds the few files that have the key far faster than we could parse them all.
-    search = (
-        "grep",
-        "-z",
-        "-l",
-        "-i",
-        "-F",
-        "assertions",
-        str(before.commit),
-        "--",
-        before.directory,
-    )
-    listed = before.repository.attempt("--literal-pathspecs", *search).text.split("\0")
-    for path in sorted({name.partition(":")[2] for name in listed if name} | edited):
-        shelf = after if path in edited else before
-        learning = readable(shelf, shelf.entry(path))
-        if learning and learning.active and not learning.expired(today()):
-            yield learning
+def _asserting(snapshot: Snapshot) -> Iterator[Learning]:
+    found = (readable(snapshot, entry) for entry in mentioning(snapshot, "assertions"))
+    return (learning for learning in found if learning and learning.assertions)
+
+
+def _in_force(learning: Learning) -> bool:
+    return learning.active and not learning.expired(today())

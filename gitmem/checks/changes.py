@@ -19,6 +19,7 @@ from gitmem.model.learning import Learning, id_of
 from gitmem.model.reading import read_document
 from gitmem.rules import references
 from gitmem.sources.shelf import LooseFiles, Shelf
+from gitmem.sources.snapshot import Snapshot
 
 
 @dataclass(frozen=True)
@@ -54,11 +55,9 @@ def check_changes(
 
     def lookup(learning_id: str) -> Learning | None:
         for path in paths_by_id.get(layout.fold(learning_id), ()):
-            return (
-                readable(after, changed[path])
-                if path in changed
-                else readable(before, before.files[path])
-            )
+            if path in changed:
+                return readable(after, changed[path])
+            return readable(before, before.files[path])
         return None
 
     for document in documents.values():
@@ -70,6 +69,10 @@ def check_changes(
     for finding in sorted(found, key=lambda finding: finding.rule is not Rule.SECRET):
         by_path.setdefault(finding.path, []).append(secrets.redacted(finding))
     return Checked(learnings, by_path)
+
+
+def check_whole(shelf: Shelf, policy: Config) -> Checked:
+    return check_changes(LooseFiles(shelf.name, shelf.directory, {}), shelf, shelf.files, policy)
 
 
 def refuse_unless_sound(before: Shelf, files: Mapping[str, bytes | None], policy: Config) -> None:
@@ -96,6 +99,17 @@ def readable(shelf: Shelf, entry: Entry | None) -> Learning | None:
         return read_document(shelf.read(entry), entry.path, shelf.directory).learning
     except Refused:
         return None
+
+
+def mentioning(snapshot: Snapshot, pattern: str) -> Iterator[Entry]:
+    """Git finds the few files with some key far faster than we could parse them all."""
+    if snapshot.commit:
+        search = ("grep", "--no-color", "-zliE", pattern, snapshot.commit)
+        listed = snapshot.repository.attempt(
+            "--literal-pathspecs", *search, "--", snapshot.directory
+        )
+        names = (name.partition(":")[2] for name in listed.text.split("\0") if name)
+        yield from filter(None, map(snapshot.entry, names))
 
 
 def _unknown_keys(before: Shelf, paths: Iterable[str]) -> set[str]:

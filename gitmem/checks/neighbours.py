@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from gitmem.checks import secrets
 from gitmem.checks.report import Changed
 from gitmem.findings import Finding, Rule, Severity
 from gitmem.model.learning import Learning, id_of
@@ -63,11 +62,9 @@ def findings(found: dict[str, list[Neighbour]]) -> Iterator[Finding]:
     for path, near in found.items():
         for other in near:
             verb = "may conflict with" if other.relation == "conflict" else "is similar to"
-            cause = f'this {verb} {other.id}, "{other.summary[:120]}"'
+            cause = f'this {verb} {other.id}, "{other.summary}"'
             hint = "keep both only if both are true and each adds something"
-            yield secrets.redacted(
-                Finding(Rule.SIMILAR, cause, hint, path, severity=Severity.WARNING)
-            )
+            yield Finding(Rule.SIMILAR, cause, hint, path, severity=Severity.WARNING)
 
 
 def _words(learning: Learning | None) -> tuple[str, str] | None:
@@ -86,7 +83,9 @@ def _likeliest(shelf: Shelf, wanted: Sequence[Learning]) -> Shelf:
         for learning in wanted:
             scores: Counter[str] = Counter()
             for term in words.terms(f"{learning.summary} {learning.id}"):
-                scores.update(dict.fromkeys(holders[term], 1000 // len(holders[term] or [0]) + 1))
+                # The rarer a word, the more it counts.
+                weight = 1 + 1000 // max(len(holders[term]), 1)
+                scores.update(dict.fromkeys(holders[term], weight))
             likely.update(dict(scores.most_common(max(_MOST_READ // len(wanted), 2))))
         paths = list(likely)
     return LooseFiles(

@@ -1,22 +1,25 @@
 """`verify`: each learning's assertions, evidence and expiry, against the code."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 
-from gitmem.checks.report import Report
-from gitmem.errors import GitmemError, Refused
+from gitmem.checks.report import Report, mending
+from gitmem.errors import GitError, NotFound, Refused
 from gitmem.findings import Finding, Rule, Severity
-from gitmem.git.entries import blob_id
-from gitmem.model import layout
+from gitmem.model import globs, layout
 from gitmem.model.learning import Assertion, Learning, today
 from gitmem.model.wording import counted
 from gitmem.recall import catalog
 from gitmem.recall.index import Index
-from gitmem.rules.assertions import Code
-from gitmem.sources import code
+from gitmem.recall.verdicts import Ledger
+from gitmem.rules.assertions import Code, Verdict, Verdicts, after_change
+from gitmem.sources.code import WorkTreeCode, touched_since
+from gitmem.sources.folder import Folder
 from gitmem.sources.project import Project
 from gitmem.sources.shelf import PROJECT, Shelf
+from gitmem.sources.snapshot import Snapshot
 
 # Evidence that is plainly a file: src/app.py, src/app.py:12 or docs/guide.md#setup.
 _FILE = re.compile(
@@ -26,80 +29,132 @@ _HOST = re.compile(r"[\w.-]+\.(?:com|org|net|io|dev)(?:/|$)")
 
 
 def verify(project: Project) -> Report:
-    """The work tree's learnings against the work tree's code, as CI and an author see them."""
-    folder = project.work_tree()
-    # A sparse checkout, or a branch from before the first learning, has none of its own.
-    shelf: Shelf = folder if folder.paths_by_id else project.own.snapshot
-    learnings, found = _learnings(project, shelf)
-    learnings = [learning for learning in learnings if learning.active]
-    found += against(learnings, code.of_work_tree(project.repository, folder.directory))
-    asserted = counted(sum(len(learning.assertions) for learning in learnings), "assertion")
-    examined = f"{asserted} of {counted(len(learnings), 'active learning')}, against the work tree"
-    return Report.of(found, len(learnings), examined)
+    """The work tree's learnings against the work tree's code, as CI and an author see them.
+
+    The index knows the published learnings and their verdicts, so only what differs is read.
+    """
+    repository, published = project.repository, _published(project)
+    directory = published.directory
+    whole = WorkTreeCode(repository, directory)
+    if published.commit:
+        touched = touched_since(repository, published.commit)
+        indexed, known = catalog.consult(project, lambda index: _recorded(index, published))
+    else:
+        touched, indexed, known = set(whole.paths), {}, {}
+
+    unsettled = {path for path in touched if layout.inside(directory, path)}
+    unsettled |= {path for path, learning in indexed.items() if learning is None}
+    fresh, unreadable = _read(Folder(PROJECT, repository.root, directory, unsettled))
+    settled = [it for path, it in indexed.items() if it and path not in unsettled]
+    if not (fresh or unreadable or settled):
+        # A branch from before the first learning has none of its own.
+        settled = list(filter(None, indexed.values()))
+    settled, fresh = ([it for it in them if it.active] for them in (settled, fresh))
+
+    asserted = [assertion for it in (*settled, *fresh) for assertion in it.assertions]
+    earlier = {assertion: known[assertion] for assertion in asserted if assertion in known}
+    verdicts = after_change(earlier, touched, WorkTreeCode(repository, directory, touched), whole)
+    verdicts |= whole.verdicts(set(asserted) - verdicts.keys())
+
+    found = [*against(settled, verdicts, whole)]
+    found += _redacted([*against(fresh, verdicts, whole), *unreadable])
+    count = len(settled) + len(fresh)
+    examined = f"{counted(len(asserted), 'assertion')} of {counted(count, 'active learning')}"
+    located = (_on_its_line(finding, whole) for finding in found)
+    return Report.of(located, count, f"{examined}, against the work tree")
 
 
-def against(learnings: Iterable[Learning], files: Code) -> Iterator[Finding]:
+def against(
+    learnings: Iterable[Learning], verdicts: Mapping[Assertion, Verdict], files: Code
+) -> Iterator[Finding]:
+    """Only a false assertion is an error: the calendar must not turn anyone's build red."""
+    day = today()
     for learning in learnings:
-        path = learning.path
-        mend = f"gitmem update {learning.id} ..., or: gitmem retire {learning.id} --reason ..."
-        if learning.expired(today()):
-            yield Finding(
-                Rule.EXPIRED, f"it expired on {learning.expires}", mend, path, 1, Severity.WARNING
-            )
+        if learning.expired(day):
+            yield _about(learning, Rule.EXPIRED, f"it expired on {learning.expires}")
             continue
         for assertion in learning.assertions:
-            verdict = files.verdict(assertion)
-            if not verdict.holds:
-                yield Finding(
-                    Rule.ASSERTION, f"it asserts {assertion}, but {verdict.cause}", mend, path
+            if not (verdict := verdicts[assertion]).holds:
+                yield _about(
+                    learning, Rule.ASSERTION, f"it asserts {assertion}, but {verdict.cause}"
                 )
         for item in learning.evidence:
             if (named := file_named(item)) and not files.has(named):
-                cause = f"its evidence {named} is gone"
-                yield Finding(Rule.REFERENCE, cause, mend, path, 1, Severity.WARNING)
+                yield _about(learning, Rule.REFERENCE, f"its evidence {named} is gone")
 
 
 def require_true(project: Project, assertions: Collection[Assertion]) -> None:
     """A learning that is false where it was found would be stale from its first day."""
     if not assertions or project.repository.work_tree is None:
         return
-    files = code.of_work_tree(project.repository, project.config.directory)
+    verdicts = WorkTreeCode(project.repository, project.config.directory).verdicts(assertions)
     for assertion in assertions:
-        if not (verdict := files.verdict(assertion)).holds:
+        if not (verdict := verdicts[assertion]).holds:
             cause = f"the assertion {assertion} does not hold in this work tree: {verdict.cause}"
-            raise Refused(Finding(Rule.ASSERTION, cause, "correct its pattern or its target"))
+            hint = "correct it: a pattern is a regular expression, a target a glob from the root"
+            raise Refused(Finding(Rule.ASSERTION, cause, hint))
 
 
 def file_named(evidence: str) -> str | None:
     found = _FILE.fullmatch(evidence.strip())
-    return found[1] if found and not _HOST.match(found[1]) else None
+    if not found or _HOST.match(found[1]) or globs.leaves_repository(found[1]):
+        return None
+    return found[1]
 
 
-def _learnings(project: Project, shelf: Shelf) -> tuple[list[Learning], list[Finding]]:
-    """A file that is the same as the published one is taken from the index, already parsed."""
-    entries = [
-        entry for path, entry in shelf.files.items() if entry.is_file and layout.is_learning(path)
-    ]
-    contents = {entry.path: shelf.read(entry) for entry in entries}
+def _published(project: Project) -> Snapshot:
+    with suppress(GitError, NotFound):
+        if project.own.snapshot.commit:
+            return project.own.snapshot
+    from gitmem.checks.work_tree import own_policy
 
-    def indexed(index: Index) -> dict[str, Learning]:
-        rows = index.rows("SELECT doc, path, blob FROM files WHERE shelf = ?", PROJECT)
-        same = [
-            doc
-            for doc, path, blob in rows
-            if path in contents and blob.endswith(blob_id(contents[path]))
-        ]
-        return {learning.path: learning for learning in index.learnings(same).values()}
+    return Snapshot(PROJECT, project.repository, None, own_policy(project)[0])
 
-    learnings: dict[str, Learning] = {}
-    with suppress(GitmemError):
-        learnings = catalog.consult(project, indexed)
+
+def _recorded(index: Index, published: Snapshot) -> tuple[dict[str, Learning | None], Verdicts]:
+    """The published learnings by path, with `None` for an unreadable file; and their verdicts."""
+    paths = dict(index.rows("SELECT doc, path FROM files WHERE shelf = ?", PROJECT))
+    learnings = index.learnings(paths)
+    ledger, verdicts = Ledger(index, published), {}
+    # A partial clone lacks the published code, but has the work tree's.
+    with suppress(GitError):
+        verdicts = ledger.verdicts(
+            a for it in learnings.values() if it.active for a in it.assertions
+        )
+        ledger.save()
+    return {path: learnings.get(doc) for doc, path in paths.items()}, verdicts
+
+
+def _read(shelf: Shelf) -> tuple[list[Learning], list[Finding]]:
+    learnings: list[Learning] = []
     unreadable: list[Finding] = []
-    for path in sorted(contents.keys() - learnings.keys()):
+    for path in (path for paths in shelf.paths_by_id.values() for path in paths):
         from gitmem.model.reading import read_learning
 
         try:
-            learnings[path] = read_learning(contents[path], path, shelf.directory)
+            learnings.append(read_learning(shelf.read(shelf.files[path]), path, shelf.directory))
         except Refused as refusal:
             unreadable += refusal.findings
-    return list(learnings.values()), unreadable
+    return learnings, unreadable
+
+
+def _redacted(findings: list[Finding]) -> list[Finding]:
+    """For files that are not published, and so may never have met the secret scan."""
+    if not findings:
+        return []
+    from gitmem.checks.secrets import redacted
+
+    return list(map(redacted, findings))
+
+
+def _about(learning: Learning, rule: Rule, cause: str) -> Finding:
+    severity = Severity.ERROR if rule is Rule.ASSERTION else Severity.WARNING
+    return Finding(rule, cause, mending(learning), learning.path, severity=severity)
+
+
+def _on_its_line(finding: Finding, files: Code) -> Finding:
+    keys = {Rule.ASSERTION: b"assertions", Rule.EXPIRED: b"expires", Rule.REFERENCE: b"evidence"}
+    if finding.rule not in keys:
+        return finding
+    before, key, _ = files.read(finding.path).partition(b"\n%b:" % keys[finding.rule])
+    return replace(finding, line=before.count(b"\n") + 2) if key else finding

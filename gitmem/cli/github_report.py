@@ -1,18 +1,20 @@
 """`--format github`: annotations on standard output, and the job summary."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import click
 
 from gitmem.checks.report import Report
 from gitmem.cli import terminal, views
-from gitmem.findings import Finding
+from gitmem.findings import Finding, Rule
+from gitmem.model.learning import Learning
 from gitmem.proposals.description import side_by_side
 from gitmem.recall import briefing
 from gitmem.recall.results import Recalled
-from gitmem.rules import inert
+from gitmem.recall.similar import Neighbour
+from gitmem.rules import hidden, inert
 from gitmem.rules.secrets import redact
 
 # GitHub drops a step's whole summary past 1 MiB.
@@ -22,10 +24,13 @@ _DATA = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _PROPERTY = _DATA | str.maketrans({":": "%3A", ",": "%2C"})
 
 
-def write(report: Report) -> None:
+def annotate(report: Report) -> None:
     for finding in report.findings:
         click.echo(annotation(finding))
     click.echo(f"gitmem: {_no_command(terminal.one_line(views.verdict(report)))}")
+
+
+def append_summary(report: Report) -> None:
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
         with Path(path).open("a", encoding="utf-8", errors="replace") as file:
             file.write(summary(report))
@@ -60,19 +65,31 @@ def _blocks(report: Report) -> Iterator[str]:
             yield f"### {title}"
             yield "\n".join(_table(found))
     # The scan may have found only a part of a secret, so none of such a file is shown.
-    secret = {finding.path for finding in report.findings if finding.rule == "secret"}
-    changes = [it for it in report.changes if not (it.new and it.new.path in secret)]
+    withheld = {finding.path for finding in report.findings if finding.rule is Rule.SECRET}
+    changes = [it for it in report.changes if not (it.new and redact(it.new.path) in withheld)]
     yield from ["### What agents will receive"] if changes else []
     for change in changes:
         old, new = change.old, change.new
         if new and new.active:
             yield f"**{'Changed' if old else 'New'}:** {inert.inline(new.path)}"
-            entry = briefing.entry(Recalled.of(new, "always" if new.always else "matched"))
-            yield inert.block(redact(entry))
-            if near := report.neighbours.get(new.path):
-                yield redact("\n".join(side_by_side(new, near)))
+            yield from _as_received(new, report.neighbours.get(new.path, ()))
         elif gone := new or old:
             yield f"**No longer recalled:** {inert.inline(redact(gone.path))}"
+
+
+def _as_received(learning: Learning, near: Sequence[Neighbour]) -> Iterator[str]:
+    entry = briefing.entry(Recalled.of(learning, "always" if learning.always else "matched"))
+    yield hidden.fenced(terminal.visible(redact(entry)), "text")
+    reach = {
+        "Role": learning.role,
+        "When": "always" if learning.always else learning.when,
+        "Paths": ", ".join(learning.paths),
+        "Environments": ", ".join(learning.environments),
+        "Until": str(learning.expires or ""),
+    }
+    yield "\n".join(f"- {name}: {inert.inline(text)}" for name, text in reach.items() if text)
+    if near:
+        yield redact("\n".join(side_by_side(learning, near)))
 
 
 def _table(found: list[Finding]) -> Iterator[str]:

@@ -17,8 +17,11 @@ AUTO = "auto"
 _ABOUT_US = re.compile(
     r"\b(?:we|our|this (?:repo|repository|project|codebase|service|team))\b", re.IGNORECASE
 )
-_NAME = re.compile(r"[\w.-]+(?:/[\w.-]+)*")
+# A word, or the first step of a path with its slash. Paths elsewhere, such as ~/src/, are none.
+_NAME = re.compile(r"(?<![\w./~-])(?:\./)?([\w.-]+/?)")
 _IDENTIFIER = re.compile(r"[A-Za-z]\w*_\w+|[a-zA-Z]*[a-z][A-Z][a-z]\w*")
+
+_MOST_IDENTIFIERS = 50
 
 
 @dataclass(frozen=True)
@@ -63,38 +66,30 @@ def automatic(project: Project, learning: Learning) -> str:
 
 
 def _names_project(project: Project, learning: Learning) -> bool:
-    for_a_team = (
-        learning.paths,
-        learning.assertions,
-        learning.environments,
-        learning.consolidated_from,
-    )
-    text = "\n".join(
-        [
-            learning.summary,
-            learning.detail,
-            learning.when,
-            learning.description,
-            *learning.evidence,
-            *learning.tags,
-        ]
-    )
-    repository = project.repository
-    if any(for_a_team) or learning.always or _ABOUT_US.search(text) or repository.work_tree is None:
+    """In doubt it does: a proposal can be declined, but a teammate never sees a personal note."""
+    aimed = learning.always or learning.paths or learning.environments
+    if aimed or learning.assertions or learning.consolidated_from:
         return True
-    remote = project.own.wiring.remote
-    own = {
-        repository.root.name.lower(),
-        remote.address.path.rpartition("/")[2].lower() if remote else "",
-    }
+    prose = (learning.summary, learning.detail, learning.when, learning.description)
+    text = "\n".join([*prose, *learning.evidence, *learning.tags])
+    if _ABOUT_US.search(text) or project.repository.work_tree is None:
+        return True
+    return _names_a_file(project, text.lower()) or _names_code(project, text)
+
+
+def _names_a_file(project: Project, text: str) -> bool:
+    """A plain word counts only as the repository's name: many a folder is called `tests`."""
+    repository, remote = project.repository, project.own.wiring.remote
+    own = {repository.root.name, remote.address.path.rpartition("/")[2] if remote else ""}
     for path in worktree.files(repository):
-        steps = path.lower().split("/")
-        own.update("/".join(steps[:length]) for length in range(2, len(steps) + 1))
-        own.update(f"{step}/" for step in steps[:-1])
-        own.add(steps[-1])
-    names = [name.removeprefix("./").rstrip(".") for name in _NAME.findall(text)]
-    if own & {*map(str.lower, names), *re.findall(r"[\w.-]+/(?!\w)", text.lower())}:
-        return True
-    identifiers = "\n".join(sorted(set(_IDENTIFIER.findall(text)))[:50])
+        *folders, name = path.split("/")
+        own.update([name, *(f"{folder}/" for folder in folders)])
+        own.update(step for step in (*folders, name.partition(".")[0]) if re.search("[-_]", step))
+    named = {name.rstrip(".") for name in _NAME.findall(text)}
+    return not named.isdisjoint(name.lower() for name in own if name)
+
+
+def _names_code(project: Project, text: str) -> bool:
+    identifiers = "\n".join(sorted(set(_IDENTIFIER.findall(text)))[:_MOST_IDENTIFIERS])
     search = ("grep", "-q", "-w", "-F", "-I", "-f", "-")
-    return bool(identifiers) and repository.attempt(*search, stdin=identifiers.encode()).ok
+    return bool(identifiers) and project.repository.attempt(*search, stdin=identifiers.encode()).ok

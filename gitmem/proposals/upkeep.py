@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from gitmem.checks import neighbours, verification
 from gitmem.checks.changes import refuse_unless_sound
+from gitmem.checks.report import Report
 from gitmem.errors import GitmemError
 from gitmem.findings import Finding, Rule, Severity
 from gitmem.git.entries import blob_id
@@ -18,8 +19,8 @@ from gitmem.proposals.inputs import Given
 from gitmem.proposals.results import Proposal
 from gitmem.recall import catalog, utility
 from gitmem.recall.filters import Filters
-from gitmem.rules.assertions import Code
-from gitmem.sources.code import CommitCode
+from gitmem.rules.assertions import Verdicts
+from gitmem.sources.code import CommitCode, fetched_verdicts
 from gitmem.sources.project import Project
 from gitmem.sources.shelf import PROJECT
 from gitmem.sources.snapshot import Snapshot
@@ -29,41 +30,55 @@ _ACTION = "upkeep"
 _MOST_FILES = 250
 # Three half-lives.
 _DECAYED = 0.125
+_HINTS = {
+    "proposed": "Nothing is retired until a person merges this.",
+    "queued": "It exists on this machine only ({reason}); `gitmem sync` sends it.",
+    "waiting": "An earlier proposal is still open, so no other is made.",
+    "declined": "A person declined to retire these; mend them, or protect them.",
+    "clean": "There is nothing to retire.",
+}
 
 
-@dataclass(frozen=True)
-class Upkeep:
-    ok: bool
-    checked: int
-    findings: tuple[Finding, ...]
-    examined: str
+@dataclass(frozen=True, kw_only=True)
+class Upkeep(Report):
     # "proposed", "queued", "waiting" (an earlier one is open), "declined", or "clean".
     status: str
     proposal: Proposal | None
+    hint: str
 
 
 def propose(project: Project) -> Upkeep:
     """On the published commit, so that nobody's unfinished work can retire a learning."""
     with Board.current(project.own) as board:
         published = board.published
+        if published.commit is None:
+            board.require_reachable()
         everything = Filters(source=PROJECT, any_environment=True, expired=True)
         learnings = catalog.listing(project, everything).learnings
         files = CommitCode(project.repository, published.commit, published.directory)
-        to_judge = [*_decayed(learnings), *neighbours.findings(neighbours.among(learnings))]
-        findings = (*verification.against(learnings, files), *to_judge)
-        due = {it.path: why for it in learnings if not it.protected and (why := _ground(it, files))}
-        status, proposal = _send(project, board, due, to_judge)
+        asserted = {assertion for learning in learnings for assertion in learning.assertions}
+        verdicts = fetched_verdicts(project.own, files, asserted)
+        findings = [
+            *verification.against(learnings, verdicts, files),
+            *_decayed(learnings),
+            *neighbours.findings(neighbours.among(learnings)),
+        ]
+        grounds = {it.path: _ground(it, verdicts) for it in learnings if not it.protected}
+        due = {path: why for path, why in grounds.items() if why}
+        status, proposal = _send(project, board, due, findings)
     examined = f"{counted(len(learnings), 'active learning')}, against the published commit"
-    ok = not any(finding.blocks for finding in findings)
-    return Upkeep(ok, len(learnings), findings, examined, status, proposal)
+    hint = _HINTS[status].format(reason=proposal and proposal.reason)
+    return Upkeep.of(
+        findings, len(learnings), examined, status=status, proposal=proposal, hint=hint
+    )
 
 
 def _send(
-    project: Project, board: Board, due: dict[str, str], to_judge: list[Finding]
+    project: Project, board: Board, due: dict[str, str], findings: list[Finding]
 ) -> tuple[str, Proposal | None]:
     published, prefix = board.published, board.branches.prefix
     for branch, request in board.open.items():
-        if branch.startswith(f"{prefix}{_ACTION}-") and not board.trouble:
+        if _is_upkeep(board, branch) and not board.trouble:
             return "waiting", Proposal.of_request(request, prefix, PROJECT)
     drafts = [draft for path, why in due.items() if (draft := _retirement(published, path, why))]
     if not drafts:
@@ -74,9 +89,12 @@ def _send(
     drafts = [draft for draft in drafts if _mark(draft) not in declined][:_MOST_FILES]
     if not drafts:
         return "declined", None
+    retired = {draft.learning.path for draft in drafts}
     notes = {
         "To retire": [f"{draft.learning.id}: {draft.learning.reason}" for draft in drafts],
-        "Left as they are, for you to judge": [str(finding) for finding in to_judge],
+        "Left as they are, for you to judge": [
+            str(it) for it in findings if it.path not in retired
+        ],
     }
     subject = f"retire {counted(len(drafts), 'learning')}"
     record = drafting.record_of(
@@ -86,14 +104,19 @@ def _send(
         if stale.action == _ACTION:
             board.outbox.remove(stale)
     sent = Courier(project, board).send(board.outbox.put(record)).record
-    return "proposed" if sent.state is State.OPEN else sent.state.value, Proposal.of_record(sent)
+    statuses = {State.OPEN: "proposed", State.DECLINED: "declined", State.MERGED: "clean"}
+    return statuses.get(sent.state, "queued"), Proposal.of_record(sent)
 
 
-def _ground(learning: Learning, files: Code) -> str:
+def _is_upkeep(board: Board, branch: str) -> bool:
+    return branch.startswith(f"{board.branches.prefix}{_ACTION}-")
+
+
+def _ground(learning: Learning, verdicts: Verdicts) -> str:
     if learning.expired(today()):
         return f"It expired on {learning.expires}"
-    broken = (it for it in learning.assertions if files.verdict(it).holds is False)
-    return next((f"Its assertion of type {it.type} no longer holds" for it in broken), "")
+    broken = (it for it in learning.assertions if verdicts[it].holds is False)
+    return next((f"It asserts {it}, but {verdicts[it].cause}" for it in broken), "")
 
 
 def _retirement(published: Snapshot, path: str, why: str) -> Draft | None:
@@ -121,9 +144,7 @@ def _declined(board: Board) -> set[str]:
         for change in record.changes
     }
     for request in board.forge.requests(finished=True):
-        if request.state is State.DECLINED and request.branch.startswith(
-            f"{board.branches.prefix}{_ACTION}-"
-        ):
+        if request.state is State.DECLINED and _is_upkeep(board, request.branch):
             found.update(trailers.replaced_in(board.forge.messages(request)).values())
     return found
 

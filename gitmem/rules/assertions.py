@@ -1,24 +1,16 @@
 """Whether what a learning asserts about the code is true."""
 
-import math
-import re
-import time
-from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
-from gitmem.model import globs, layout
+from gitmem.model import layout
 from gitmem.model.learning import Assertion
+from gitmem.rules import patterns, targets
 
-if TYPE_CHECKING:
-    from regex import Pattern
-
-TIME_LIMIT = 2.0
-# The engine writes counted repeats out, so nested ones would fill the memory before any search.
-_MAX_REPEATS = 100_000
-_WILDCARD = re.compile(r"\[[^\]]*\]|[*?\[\\]")
-_NOT_LITERAL = re.compile(r"[.^$*+?{}\[\]\\|()]")
+# Assertions with a target of more files than this share one pass over them.
+_WIDE = 20
+_FILES_KEPT = 256
 
 
 class Verdict(NamedTuple):
@@ -31,110 +23,135 @@ class Verdict(NamedTuple):
     line: int = 1
 
 
+Verdicts = dict[Assertion, Verdict]
+
+
 def fault(assertion: Assertion) -> str | None:
     """Why the assertion can never be evaluated, if that is so."""
-    if globs.leaves_repository(assertion.target):
-        return "its target must stay inside the repository, and outside .git"
-    try:
-        if _WILDCARD.search(assertion.target) or "{" in assertion.target:
-            globs.matcher(assertion.target)
-    except ValueError as error:
-        return f"its target is refused: {error}"
-    try:
-        if assertion.type.startswith("grep") and _NOT_LITERAL.search(assertion.pattern):
-            _compiled(assertion.pattern)
-    except ValueError as error:
-        return f"its pattern is refused: {error}"
-    return None
+    return targets.fault(assertion.target) or (
+        patterns.fault(assertion.pattern) if _greps(assertion) else None
+    )
 
 
-def select(target: str, paths: Sequence[str]) -> list[str]:
-    """The sorted `paths` that fit. A name without a wildcard is a path from the root."""
-    found: set[str] = set()
-    for glob in globs.alternatives(target):
-        literals = _WILDCARD.split(glob.lstrip("/"))
-        if len(literals) == 1:
-            name = literals[0].rstrip("/")
-            found.update(path for path in _starting(name, paths) if layout.inside(name, path))
-            continue
-        # Narrowing by plain text first is what keeps a thousand assertions cheap.
-        anchored = "/" in glob.rstrip("/")
-        longest = max((part.strip("/") for part in literals), key=len)
-        narrowed = (p for p in _starting(literals[0] if anchored else "", paths) if longest in p)
-        found.update(filter(globs.matcher(glob), narrowed))
-    return sorted(found)
+def denies(assertion: Assertion) -> bool:
+    return assertion.type.endswith("_absent")
 
 
 class Code:
     """The files of a work tree or a commit, less the learnings, which quote their own patterns."""
 
-    def __init__(self, paths: Iterable[str], read: Callable[[str], bytes], directory: str) -> None:
-        self._paths = sorted(paths)
+    def __init__(
+        self, listing: Callable[[], Iterable[str]], read: Callable[[str], bytes], directory: str
+    ) -> None:
+        self._listing = listing
         self._directory = directory
-        self._read = lru_cache(maxsize=20_000)(read)
-        self._selected: dict[str, list[str]] = {}
+        self.read = lru_cache(maxsize=_FILES_KEPT)(read)
+        self._selected: dict[str, dict[str, None]] = {}
 
-    def has(self, path: str) -> bool:
-        return any(layout.inside(path, other) for other in _starting(path, self._paths))
+    @cached_property
+    def paths(self) -> list[str]:
+        return sorted(self._listing())
 
-    def targets(self, target: str) -> list[str]:
+    def has(self, name: str) -> bool:
+        """People leave out the first folders of a path, so its end is enough."""
+        if any(targets.under(name, self.paths)):
+            return True
+        return any(path.endswith(f"/{name}") for path in self.paths)
+
+    def targets(self, target: str) -> Collection[str]:
+        """In order."""
         if target not in self._selected:
-            paths = select(target, self._paths)
-            if not layout.inside(self._directory, target):
+            paths = targets.select(target, self.paths)
+            if not layout.inside(self._directory, target.removeprefix("./")):
                 paths = [path for path in paths if not layout.inside(self._directory, path)]
-            self._selected[target] = paths
+            self._selected[target] = dict.fromkeys(paths)
         return self._selected[target]
 
     def verdict(self, assertion: Assertion) -> Verdict:
-        if cause := fault(assertion):
-            return Verdict(None, cause)
-        paths = self.targets(assertion.target)
+        return self.verdicts([assertion])[assertion]
+
+    def verdicts(self, assertions: Iterable[Assertion]) -> Verdicts:
+        faults = {assertion: fault(assertion) for assertion in assertions}
+        found = {assertion: Verdict(None, cause) for assertion, cause in faults.items() if cause}
+        # Those with one target come together, while its files are still in memory.
+        sound = sorted(faults.keys() - found.keys(), key=lambda assertion: assertion.target)
+        narrowed = self._narrowed(sound)
+        for assertion in sound:
+            paths = narrowed.get(assertion, self.targets(assertion.target))
+            found[assertion] = self._decide(assertion, paths)
+        return found
+
+    def _narrowed(self, assertions: Iterable[Assertion]) -> dict[Assertion, list[str]]:
+        """For each wide search, the few files that have the plain text of its pattern."""
+        wide = {
+            it: clues
+            for it in assertions
+            if _greps(it)
+            and len(self.targets(it.target)) > _WIDE
+            and (clues := patterns.clues(it.pattern))
+        }
+        if len(wide) < 2:
+            return {}
+        paths = {path for target in {it.target for it in wide} for path in self.targets(target)}
+        texts = {clue for clues in wide.values() for clue in clues}
+        holders = patterns.holders(texts, self._contents(sorted(paths)))
+        narrowed = {}
+        for assertion, clues in wide.items():
+            fitting = self.targets(assertion.target)
+            narrowed[assertion] = sorted({p for c in clues for p in holders[c] if p in fitting})
+        return narrowed
+
+    def _decide(self, assertion: Assertion, paths: Collection[str]) -> Verdict:
         try:
-            is_grep = assertion.type.startswith("grep")
-            hit = (
-                self._search(assertion.pattern, paths)
-                if is_grep
-                else next(((p, 1) for p in paths), None)
-            )
+            if _greps(assertion):
+                hit = patterns.search(assertion.pattern, self._contents(paths))
+            else:
+                hit = next(((path, 1) for path in paths), None)
         except TimeoutError:
-            return Verdict(None, f"its pattern ran past the time limit of {TIME_LIMIT:g} seconds")
-        if assertion.type.endswith("_absent"):
-            return Verdict(False, f"it is found in {hit[0]}", *hit) if hit else Verdict(True)
-        if hit:
-            return Verdict(True, "", *hit)
-        return Verdict(False, "the pattern is not found" if paths else "no file fits the target")
+            limit = f"{patterns.TIME_LIMIT:g} seconds"
+            return Verdict(None, f"its pattern ran past the time limit of {limit}")
+        if hit and denies(assertion):
+            cause = f"it is found in {hit[0]}" if _greps(assertion) else f"{hit[0]} exists"
+            return Verdict(False, cause, *hit)
+        if hit or denies(assertion):
+            return Verdict(True, "", *hit or ())
+        if self.targets(assertion.target):
+            return Verdict(False, "the pattern is not found")
+        return Verdict(False, "no file fits the target")
 
-    def _search(self, pattern: str, paths: Sequence[str]) -> tuple[str, int] | None:
-        if not _NOT_LITERAL.search(pattern):
-            literal = pattern.encode(errors="replace")
-            for path in paths:
-                if (at := (data := self._read(path)).find(literal)) >= 0:
-                    return path, data.count(b"\n", 0, at) + 1
-            return None
-        compiled, left = _compiled(pattern), TIME_LIMIT
-        for path in paths:
-            text = self._read(path).decode(errors="replace").replace("\r\n", "\n")
-            started = time.process_time()
-            if found := compiled.search(text, timeout=max(left, 0.001)):
-                return path, text.count("\n", 0, found.start()) + 1
-            if (left := left - (time.process_time() - started)) <= 0:
-                raise TimeoutError
-        return None
+    def _contents(self, paths: Iterable[str]) -> patterns.Files:
+        return ((path, self.read(path)) for path in paths)
 
 
-def _starting(prefix: str, paths: Sequence[str]) -> Iterator[str]:
-    return iter(paths[bisect_left(paths, prefix) : bisect_left(paths, prefix + "\U0010ffff")])
+def after_change(
+    known: Mapping[Assertion, Verdict], touched: Collection[str], changed: Code, whole: Code
+) -> Verdicts:
+    """Earlier verdicts brought up to date, at the cost of what changed.
+
+    `touched` names the paths that differ, and `changed` holds those of them that are left.
+    """
+    ordered = sorted(touched)
+    kept, in_changed, in_whole = {}, [], []
+    for assertion, verdict in known.items():
+        if not _is_shaken(assertion, verdict, touched, ordered):
+            kept[assertion] = verdict
+        elif verdict.holds and denies(assertion):
+            in_changed.append(assertion)
+        else:
+            in_whole.append(assertion)
+    return kept | changed.verdicts(in_changed) | whole.verdicts(in_whole)
 
 
-@lru_cache(maxsize=4096)
-def _compiled(pattern: str) -> "Pattern[str]":
-    import regex
+def _is_shaken(
+    assertion: Assertion, verdict: Verdict, touched: Collection[str], ordered: list[str]
+) -> bool:
+    if verdict.path:
+        # One sighting settles it, whatever became of the other files.
+        return verdict.path in touched
+    if not touched or (verdict.holds is None and fault(assertion)):
+        return False
+    return bool(targets.select(assertion.target, ordered))
 
-    outer = math.prod(max(int(n), 1) for n in re.findall(r"[)}]\s*\{\s*(\d+)", pattern))
-    inner = max(map(int, re.findall(r"(?<![)}])\{\s*(\d+)", pattern)), default=1)
-    if outer * max(inner, 1) > _MAX_REPEATS:
-        raise ValueError(f"its counted repeats multiply to more than {_MAX_REPEATS}")
-    try:
-        return regex.compile(pattern, regex.MULTILINE)
-    except (regex.error, RecursionError, OverflowError):
-        raise ValueError(r"it is not a regular expression; write \( for a plain (") from None
+
+def _greps(assertion: Assertion) -> bool:
+    return assertion.type.startswith("grep")

@@ -1,12 +1,13 @@
-"""`init`: the files that a team commits to start. It commits nothing, and overwrites nothing."""
+"""`init`: the files that a team commits to start. It commits nothing, and undoes no one's edit."""
 
 from collections.abc import Iterator
 
 from gitmem import config, environment
-from gitmem.checks.work_tree import work_tree_policy
+from gitmem.checks.work_tree import own_policy
 from gitmem.errors import GitmemError
 from gitmem.recall import model
-from gitmem.setup.results import Written
+from gitmem.setup import codeowners, workflows
+from gitmem.setup.results import Plan, Written
 from gitmem.sources import personal
 from gitmem.sources.folder import Folder
 from gitmem.sources.project import Project
@@ -19,6 +20,8 @@ directory: {config.Config.directory}
 branch_prefix: {config.Config.branch_prefix}
 max_open_proposals: {config.Config.max_open_proposals}
 reviewers: []
+# Make it error to fail a pull request whose code breaks a learning's assertion.
+broken_assertions: {config.Config.broken_assertions}
 """
 _README = """\
 # What this team has learnt
@@ -33,11 +36,18 @@ proposal freely: what you merge is what they get.
 
 def init(project: Project, *, owner: str | None = None, install_from: str | None = None) -> Written:
     root = project.repository.require_work_tree()
-    directory = work_tree_policy(project)[0].directory
-    wanted = {config.FILE: _CONFIG, f"{directory}/README.md": _README}
-    files = {path: text.encode() for path, text in wanted.items() if not (root / path).exists()}
-    Folder(PROJECT, root, directory).write(files)
-    return Written(tuple(files), tuple(_fetch_model()))
+    directory = own_policy(project)[0].directory
+    first = {config.FILE: _CONFIG, f"{directory}/README.md": _README}
+    plans = [Plan({path: text for path, text in first.items() if not (root / path).exists()})]
+    if owner is not None:
+        plans.append(codeowners.plan(root, directory, owner))
+    plans.append(workflows.plan(project, install_from))
+
+    files = {path: text for plan in plans for path, text in plan.files.items()}
+    encoded = {path: text.encode(errors="surrogateescape") for path, text in files.items()}
+    Folder(PROJECT, root, directory).write(encoded)
+    warnings = [warning for plan in plans for warning in plan.warnings]
+    return Written(tuple(files), (*warnings, *_fetch_model()))
 
 
 def init_user() -> Written:

@@ -1,55 +1,101 @@
 """The code that assertions are about: a commit's files, or the work tree's."""
 
 import os
-from functools import cache
+from collections.abc import Collection, Iterable
+from functools import cache, cached_property
 
 from gitmem.git import worktree
+from gitmem.git.entries import Entry
 from gitmem.git.repository import Repository
-from gitmem.model.identity import digest
 from gitmem.model.learning import Assertion
-from gitmem.rules.assertions import Code, fault
+from gitmem.rules import targets
+from gitmem.rules.assertions import Code, Verdicts
+from gitmem.sources.source import Source
 
 # What is larger than this is data and not code. It counts as empty.
 MAX_SEARCHED_BYTES = 8 * 1024 * 1024
+# A link could lead out of the repository, and a pipe would never end.
+_FLAGS = sum(getattr(os, f"O_{name}", 0) for name in ("RDONLY", "BINARY", "NOFOLLOW", "NONBLOCK"))
 
 
 class CommitCode(Code):
-    def __init__(self, repository: Repository, commit: str | None, directory: str) -> None:
-        self._objects = repository.objects
-        self._entries = {entry.path: entry for entry in self._objects.walk(commit)}
-        super().__init__(self._entries, self._content, directory)
+    """All of a commit's files, or `only` some."""
 
-    def fingerprint(self, target: str) -> str:
-        """Equal for as long as the files that fit the target are."""
-        paths = () if fault(Assertion("glob_exists", target)) else self.targets(target)
-        return digest(*(path + self._entries[path].blob for path in paths), length=20)
+    def __init__(
+        self,
+        repository: Repository,
+        commit: str | None,
+        directory: str,
+        only: Iterable[Entry | None] | None = None,
+    ) -> None:
+        super().__init__(lambda: self.entries, self._content, directory)
+        self._repository = repository
+        self._commit = commit
+        self._only = only
+
+    @cached_property
+    def entries(self) -> dict[str, Entry]:
+        listed = self._repository.objects.walk(self._commit) if self._only is None else self._only
+        return {entry.path: entry for entry in listed if entry}
 
     def _content(self, path: str) -> bytes:
-        entry = self._entries[path]
-        searched = entry.is_file and self._objects.size(entry.blob) <= MAX_SEARCHED_BYTES
-        return self._objects.read(entry.blob) if searched else b""
+        objects, entry = self._repository.objects, self.entries[path]
+        searched = entry.is_file and objects.size(entry.blob) <= MAX_SEARCHED_BYTES
+        return objects.read(entry.blob) if searched else b""
 
 
-def of_work_tree(repository: Repository, directory: str) -> Code:
-    root = repository.require_work_tree().resolve()
-    on_disk, left_out = worktree.present_files(repository)
+class WorkTreeCode(Code):
+    """The files that git does not ignore, or `only` some of them."""
 
-    @cache
-    def is_real(folder: str) -> bool:
-        return (root / folder).resolve() == root / folder
+    def __init__(
+        self, repository: Repository, directory: str, only: Iterable[str] | None = None
+    ) -> None:
+        super().__init__(self._listed, self._content, directory)
+        self._repository = repository
+        self._root = root = repository.require_work_tree().resolve()
+        self._only = only
+        self._is_real = cache(lambda folder: (root / folder).resolve() == root / folder)
 
-    def read(path: str) -> bytes:
-        if path in left_out:
-            return repository.attempt("cat-file", "blob", f":0:{path}").output
-        # A link could lead out of the repository, and a pipe would never end.
-        flags = os.O_RDONLY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
+    def has(self, name: str) -> bool:
+        return os.path.lexists(f"{self._root}/{name}") or super().has(name)
+
+    @cached_property
+    def _present(self) -> tuple[set[str], set[str]]:
+        return worktree.present_files(self._repository)
+
+    def _listed(self) -> Iterable[str]:
+        if self._only is None:
+            return set.union(*self._present)
+        return [path for path in self._only if self._exists(path)]
+
+    def _exists(self, path: str) -> bool:
+        return os.path.lexists(f"{self._root}/{path}") or path in self._present[1]
+
+    def _content(self, path: str) -> bytes:
         try:
-            if not is_real(path.rpartition("/")[0]):
+            if not self._is_real(path.rpartition("/")[0]):
                 return b""
-            with os.fdopen(os.open(f"{root}/{path}", flags), "rb", buffering=0) as file:
+            with os.fdopen(os.open(f"{self._root}/{path}", _FLAGS), "rb", buffering=0) as file:
                 size = os.fstat(file.fileno()).st_size
                 return file.read(size) if 0 < size <= MAX_SEARCHED_BYTES else b""
+        except FileNotFoundError:
+            # A sparse checkout leaves it out, but git has it.
+            return self._repository.attempt("cat-file", "blob", f":0:{path}").output
         except OSError:
             return b""
 
-    return Code([*on_disk, *left_out], read, directory)
+
+def fetched_verdicts(source: Source, code: CommitCode, asserted: Collection[Assertion]) -> Verdicts:
+    """In a partial clone, this first fetches the files to be searched."""
+    searched = {it.target for it in asserted if it.pattern and not targets.fault(it.target)}
+    entries = (code.entries[path] for target in searched for path in code.targets(target))
+    source.complete_blobs(entry.blob for entry in entries if entry.is_file)
+    return code.verdicts(asserted)
+
+
+def touched_since(repository: Repository, commit: str) -> set[str]:
+    """The work tree's paths that may differ from `commit`, by their size and time."""
+    differing = ("diff-index", "-z", "--name-only", "--ignore-submodules=dirty", commit, "--")
+    untracked = ("ls-files", "-z", "--others", "--exclude-standard")
+    listed = f"{repository.git(*differing)}{repository.git(*untracked)}".split("\0")
+    return {path.rstrip("/") for path in listed if path}

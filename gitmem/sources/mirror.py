@@ -11,6 +11,9 @@ from gitmem.model.identity import digest
 from gitmem.sources.snapshot import Snapshot
 from gitmem.sources.source import Source, Tip
 
+# A proposal to a source is by the same person, who may have told only this clone who that is.
+_IDENTITY = ("user.name", "user.email", "user.signingkey", "commit.gpgsign", "gpg.format")
+
 
 class Mirror(Source):
     def __init__(self, setting: SourceSetting, project: Source) -> None:
@@ -20,6 +23,7 @@ class Mirror(Source):
         wiring = project.wiring.for_source(repository, url)
         super().__init__(setting.name, repository, wiring, project.state)
         self._url = url
+        self._project = project.repository
         self._ready = folder / "gitmem-ready"
 
     @cached_property
@@ -43,6 +47,7 @@ class Mirror(Source):
     def fetch(self) -> None:
         try:
             self._create()
+            self._copy_identity()
             super().fetch()
         except GitmemError as error:
             self.memos.put(f"failure-{self.name}", {"cause": error.message})
@@ -55,6 +60,8 @@ class Mirror(Source):
         if self._ready.exists():
             return
         folder = self.repository.root
+        # Whatever an earlier copy had fetched is gone with it.
+        self.memos.put(f"fetch-{self.name}", {})
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "config.lock").unlink(missing_ok=True)
         made = process.run(folder, ["init", "--bare", "--quiet", "--object-format=sha1"])
@@ -62,6 +69,13 @@ class Mirror(Source):
             raise GitError(f"cannot make a copy of source {self.name}: {made.cause}")
         self.repository.git("config", "--", "remote.origin.url", self._url)
         self._ready.touch()
+
+    def _copy_identity(self) -> None:
+        wanted, present = self._project.settings, self.repository.reopened().settings
+        for key in _IDENTITY:
+            if wanted.get(key) != present.get(key):
+                change = ("--", key, wanted[key]) if key in wanted else ("--unset", key)
+                self.repository.attempt("config", *change)
 
 
 def _absolute(url: str, project: Repository) -> str:

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from gitmem.config import Config
-from gitmem.errors import NotFound, Refused
+from gitmem.errors import GitmemError, NotFound, Refused
 from gitmem.forges.wiring import Wiring
 from gitmem.git import worktree
 from gitmem.git.repository import Repository
@@ -52,8 +52,8 @@ class Project:
             try:
                 shelves.append(source.snapshot)
                 warnings += source.snapshot.warnings
-            except Refused as refusal:
-                warnings.append(f"source {source.name}: {refusal.message}")
+            except GitmemError as error:
+                warnings.append(f"source {source.name}: {error.message}")
         try:
             shelves += filter(None, [personal.store()])
         except Refused as refusal:

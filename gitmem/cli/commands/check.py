@@ -1,26 +1,38 @@
+from pathlib import Path
+
 import click
 
-from gitmem.cli import options, views
+from gitmem.cli import options, reports
+from gitmem.errors import UsageError
 
 
 @click.command("check")
 @click.option("--base", metavar="REV", help="Check the commits since REV, by REV's policy.")
 @click.option("--head", metavar="REV", help="The last of those commits. Default: HEAD.")
 @click.option(
-    "--format",
-    "style",
-    type=click.Choice(["text", "github"]),
-    default="text",
-    help="github writes annotations and a job summary.",
+    "--event",
+    metavar="FILE",
+    type=click.Path(readable=False, path_type=Path),
+    help="Take both from a GitHub Actions event, and fetch what a shallow checkout lacks.",
 )
+@reports.style
 @options.as_json
-def command(base: str | None, head: str | None, style: str, as_json: bool) -> int:
+def command(
+    base: str | None, head: str | None, event: Path | None, style: str, as_json: bool
+) -> int:
     """Run the CI check: schema, secrets, hidden text, paths, references.
 
     With no --base it checks the directory in the work tree.
     """
-    from gitmem.cli import github_report
+    if event and (base or head):
+        raise UsageError("--event names the commits itself", "leave out --base and --head")
+    if event:
+        from gitmem.checks.events import fetch_range
+        from gitmem.git.repository import Repository
+        from gitmem.sources.project import Project
 
+        folder = options.folder().absolute()
+        base, head = fetch_range(Project(Repository.discover(folder)).own, folder / event)
     report = options.memory().check(base=base, head=head)
-    options.answer(report, as_json, github_report.write if style == "github" else views.report)
+    reports.answer(report, style, as_json)
     return 0 if report.ok else 1

@@ -1,17 +1,22 @@
 import click
 
 from gitmem.cli import options, terminal, views
+from gitmem.errors import UsageError
 
 
 @click.command("init")
 @click.option("--owner", metavar="@TEAM", help="Who reviews learnings, for CODEOWNERS.")
-@click.option("--install-from", metavar="URL", help="The git URL that workflows take gitmem from.")
+@click.option(
+    "--install-from", metavar="URL[@REV]", help="The git URL that workflows take gitmem from."
+)
 @click.option("--user", is_flag=True, help="Make your personal store instead.")
 @options.as_json
 def command(owner: str | None, install_from: str | None, user: bool, as_json: bool) -> None:
     """Write the files that a team commits to start. Commits nothing."""
     from gitmem.setup.init import init_user
 
+    if user and (owner or install_from):
+        raise UsageError("the personal store has no owner and no workflows", "give --user alone")
     # The personal store belongs to no repository, so it can be made anywhere.
     result = init_user() if user else options.memory().init(owner=owner, install_from=install_from)
     options.answer(result, as_json, views.written)

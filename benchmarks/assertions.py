@@ -1,0 +1,90 @@
+"""What 1,000 assertions cost: `verify` against one `git grep`, and a recall with and without them.
+
+The repository holds 10,000 files of real code, cut from this Python's standard library.
+"""
+
+import itertools
+import json
+import random
+import re
+import subprocess
+import sys
+import sysconfig
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from benchmarks import harness
+from benchmarks.harness import GITMEM, Note, command
+
+FILES = 10_000
+ASSERTIONS = 1_000
+_LINES_A_FILE = 200
+# The share of targets that are one file, one folder, and the whole repository.
+MIXES = {"mixed targets": (70, 20, 10), "every target is the whole repository": (0, 0, 100)}
+_DEFINITION = re.compile(r"^\s*def (\w{6,})\(", re.MULTILINE)
+
+
+def code() -> dict[str, str]:
+    library = Path(sysconfig.get_path("stdlib"))
+    modules = sorted(it for it in library.rglob("*.py") if "site-packages" not in it.parts)
+    texts = (module.read_text("utf-8", errors="replace").splitlines(True) for module in modules)
+    pieces = (
+        "".join(lines[start : start + _LINES_A_FILE])
+        for lines in texts
+        for start in range(0, len(lines), _LINES_A_FILE)
+    )
+    usable = itertools.cycle(filter(_DEFINITION.search, pieces))
+    return {f"src/p{n // 1000}/m{n // 50}/file{n}.py": next(usable) for n in range(FILES)}
+
+
+def assertions(files: dict[str, str], shares: Sequence[int]) -> Iterator[dict[str, str]]:
+    """True ones of all four types. A third of the patterns are regular expressions."""
+    rng = random.Random(1)
+    for number, path in enumerate(rng.sample(sorted(files), ASSERTIONS)):
+        folder = path.rpartition("/")[0]
+        (target,) = rng.choices([path, f"{folder}/*.py", "**/*.py"], shares)
+        name = rng.choice(_DEFINITION.findall(files[path]))
+        shape = r"def\s+{}\(" if number % 3 == 0 else "def {}"
+        present = {"type": "grep_present", "pattern": shape.format(name), "target": target}
+        absent = present | {"type": "grep_absent", "pattern": shape.format(f"old{number}_{name}")}
+        exists = {"type": "glob_exists", "target": target}
+        gone = {"type": "glob_absent", "target": target.replace(".py", ".orig")}
+        yield from rng.choices([present, absent, exists, gone], (50, 30, 10, 10))
+
+
+def repository(path: Path, files: dict[str, str], notes: Sequence[Note]) -> Path:
+    harness.publish(path, files | harness.files_of(notes))
+    subprocess.run(["git", "-C", path, "reset", "--quiet", "--hard"], check=True)
+    command(GITMEM, "-C", path, "sync")()
+    return path
+
+
+def main(data: Path) -> None:
+    files, notes = code(), harness.corpus(data)[:ASSERTIONS]
+    notes = [{key: value for key, value in it.items() if key != "evidence"} for it in notes]
+    print(f"{FILES:,} files, {sum(map(len, files.values())) / 1e6:.0f} MB")
+    with harness.scratch() as folder:
+        plain = repository(folder / "plain", files, notes)
+        for number, (label, shares) in enumerate(MIXES.items()):
+            pairs = zip(notes, assertions(files, shares), strict=True)
+            asserting = [note | {"assertions": [assertion]} for note, assertion in pairs]
+            path = repository(folder / f"asserting-{number}", files, asserting)
+            compare(label, path, plain, task=notes[0]["summary"])
+
+
+def compare(label: str, asserting: Path, plain: Path, task: str) -> None:
+    verify = [GITMEM, "-C", str(asserting), "verify", "--json"]
+    result = json.loads(subprocess.run(verify, capture_output=True, check=True).stdout)
+    print(f"{label}: {result['examined']}")
+    grep = command("git", "-C", asserting, "grep", "-c", "-F", "import subprocess")
+    times = harness.medians({"verify": command(*verify), "grep": grep}, rounds=11)
+    harness.report("  verify", times["verify"], "one git grep", times["grep"])
+    places = {"with": asserting, "without": plain}
+    times = harness.medians(
+        {name: command(GITMEM, "-C", path, "recall", task) for name, path in places.items()}
+    )
+    harness.report("  warm recall", times["with"], "that without assertions", times["without"])
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,57 @@
+"""Secrets in the commits of a range. One that a later commit took out stays reachable."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from gitmem.checks import secrets
+from gitmem.checks.ranges import Range
+from gitmem.config import Config
+from gitmem.findings import Finding, Rule
+from gitmem.git.entries import Commit, Entry
+from gitmem.model.encoding import decode
+
+if TYPE_CHECKING:
+    from gitmem.git.objects import Objects
+
+_MOST_SCANNED_BYTES = 4 * 1024 * 1024
+
+
+def findings(span: Range, policy: Config, final: Mapping[str, Entry | None]) -> Iterator[Finding]:
+    """`final` holds the last version of each changed file, which is checked in full elsewhere."""
+    objects = span.source.repository.objects
+    brought = {commit: _brought(objects, commit, policy.directory) for commit in span.commits}
+    entries = (entry for changes in brought.values() for entry in changes.values())
+    span.source.complete_blobs(entry.blob for entry in entries if entry and entry.is_file)
+
+    seen = {entry.blob for entry in final.values() if entry}
+    for commit, changes in brought.items():
+        name = f"commit {commit.id[:12]}"
+        for path, entry in changes.items():
+            if entry and not final.get(path):
+                yield from secrets.in_text(path, path, policy, f" in a file's name in {name}")
+            if entry and entry.is_file and entry.blob not in seen:
+                seen.add(entry.blob)
+                yield from _in_version(objects, entry, policy, name)
+        if changes:
+            found = secrets.in_text(
+                commit.message, min(changes), policy, f" in the message of {name}"
+            )
+            yield from (replace(finding, line=1) for finding in found)
+
+
+def _brought(objects: "Objects", commit: Commit, directory: str) -> dict[str, Entry | None]:
+    """A merge brings only what differs from all of its parents."""
+    sides = [
+        {(it.path, it.new) for it in objects.diff(parent, commit.id, directory)}
+        for parent in commit.parents or [None]
+    ]
+    return dict(sorted(set.intersection(*sides), key=lambda change: change[0]))
+
+
+def _in_version(objects: "Objects", entry: Entry, policy: Config, commit: str) -> list[Finding]:
+    if objects.size(entry.blob) > _MOST_SCANNED_BYTES:
+        cause = f"the version in {commit} is larger than the 4 MiB limit of the secret scan"
+        return [Finding(Rule.SECRET, cause, "take it out of the branch's history", entry.path)]
+    text = decode(objects.read(entry.blob)).text
+    return secrets.in_text(text, entry.path, policy, f" in {commit}")
