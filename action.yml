@@ -1,0 +1,70 @@
+name: gitmem
+description: Check the learnings that a change would publish, or keep the published ones true.
+branding:
+  icon: book-open
+  color: blue
+
+inputs:
+  command:
+    description: >-
+      check (the commits of the event), verify (every assertion, against the checkout),
+      or upkeep (propose to retire what is expired or broken).
+    default: check
+  token:
+    description: Fetches the history that a shallow checkout lacks. For upkeep it must be able to write.
+    default: ${{ github.token }}
+
+# The working folder holds the change under review. -I and -P keep Python from importing from it.
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
+      with:
+        python-version: "3.13"
+        update-environment: false
+
+    # hashFiles() sees only the workspace, and the action lies outside it.
+    - id: lock
+      name: Hash the lock file
+      shell: bash
+      run: echo "hash=$(git hash-object --stdin < "$GITHUB_ACTION_PATH/action/requirements.txt")" >> "$GITHUB_OUTPUT"
+
+    - id: cache
+      uses: actions/cache@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ runner.temp }}/gitmem-packages
+        key: gitmem-${{ runner.os }}-${{ runner.arch }}-${{ steps.python.outputs.python-version }}-${{ steps.lock.outputs.hash }}
+
+    - name: Install the locked dependencies
+      if: steps.cache.outputs.cache-hit != 'true'
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path || 'python3' }}
+      run: |
+        "$PYTHON" -I -m pip install --quiet --disable-pip-version-check --root-user-action=ignore \
+          --require-hashes --no-deps --only-binary=:all: --upgrade \
+          --target "$RUNNER_TEMP/gitmem-packages" \
+          --requirement "$GITHUB_ACTION_PATH/action/requirements.txt"
+
+    - name: Run gitmem
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path || 'python3' }}
+        COMMAND: ${{ inputs.command }}
+        GITMEM_TOKEN: ${{ inputs.token }}
+        GITMEM_HOME: ${{ runner.temp }}/gitmem-home
+        # A required check should not depend on a model's download.
+        GITMEM_MATCHER: lexical
+        GITMEM_AUTO_SYNC: "0"
+      run: |
+        case "$COMMAND" in
+          check) set -- check --event "$GITHUB_EVENT_PATH" ;;
+          verify) set -- verify ;;
+          upkeep) set -- verify --propose ;;
+          *) echo "::error::command must be check, verify or upkeep"; exit 2 ;;
+        esac
+        separator=:
+        if [ "$RUNNER_OS" = Windows ]; then separator=";"; fi
+        export PYTHONPATH="$GITHUB_ACTION_PATH$separator$RUNNER_TEMP/gitmem-packages"
+        "$PYTHON" -P -s -m gitmem "$@" --format github
