@@ -1,7 +1,7 @@
 """The content of a work tree as hashes. No file's content is stored, in git or anywhere."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from gitmem.git.entries import blob_id
@@ -16,16 +16,23 @@ _QUOTING = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r"})
 
 def fingerprint(files: Manifest) -> str:
     """An edit changes it. Staging or committing the same content does not."""
-    return digest(*(f"{state}\t{path}" for path, state in sorted(files.items())), length=32)
+    return digest(*as_lines(files), length=32)
+
+
+def as_lines(files: Manifest) -> list[str]:
+    return [f"{state}\t{path}" for path, state in sorted(files.items())]
+
+
+def from_lines(lines: Iterable[str]) -> Manifest:
+    return {path: state for state, _, path in (line.partition("\t") for line in lines)}
 
 
 def manifest(repository: Repository) -> Manifest:
     """Tracked and untracked files, without ignored ones."""
     root = repository.require_work_tree()
     found: Manifest = {}
-    unsure = set(
-        _entries(repository.git("ls-files", "-z", "--modified", "--others", "--exclude-standard"))
-    )
+    changed = repository.git("ls-files", "-z", "--modified", "--others", "--exclude-standard")
+    unsure = set(_entries(changed))
     for line in _entries(repository.git("ls-files", "-z", "-v", "--stage")):
         facts, _, path = line.partition("\t")
         tag, mode, blob, _ = facts.split()
@@ -35,7 +42,7 @@ def manifest(repository: Repository) -> Manifest:
             unsure.add(path)
 
     modes = {}
-    for path in sorted(name.rstrip("/") for name in unsure):
+    for path in sorted({name.rstrip("/") for name in unsure}):
         place, indexed = root / path, found.pop(path, "")
         if place.is_symlink():
             found[path] = f"{_LINK} {blob_id(os.fsencode(place.readlink()))}"
@@ -45,24 +52,17 @@ def manifest(repository: Repository) -> Manifest:
             modes[path] = _mode(repository, place, indexed)
         elif place.is_dir() and indexed.startswith(_SUBMODULE):
             found[path] = indexed
-    # Git hashes them, so that line endings and filters count as they would in a commit.
-    names = "".join(f'"{path.translate(_QUOTING)}"\n' for path in modes).encode(
-        errors="surrogateescape"
-    )
-    blobs = repository.git("hash-object", "--stdin-paths", stdin=names).split() if modes else []
-    return found | {
-        path: f"{mode} {blob}" for (path, mode), blob in zip(modes.items(), blobs, strict=True)
-    }
+    blobs = _hashes(repository, list(modes))
+    return found | {path: f"{mode} {blobs[path]}" for path, mode in modes.items()}
 
 
 def of_commit(repository: Repository, commit: str | None) -> Manifest:
-    listing = (
-        repository.attempt("ls-tree", "-z", "-r", "--full-tree", "--end-of-options", commit).text
-        if commit
-        else ""
-    )
-    lines = (line.partition("\t") for line in _entries(listing))
-    return {path: f"{facts.split()[0]} {facts.split()[2]}" for facts, _, path in lines}
+    """Empty before the first commit, and for one that git has since thrown away."""
+    if commit is None:
+        return {}
+    listing = repository.attempt("ls-tree", "-z", "-r", "--full-tree", "--end-of-options", commit)
+    facts = from_lines(_entries(listing.text))
+    return {path: f"{line.split()[0]} {line.split()[2]}" for path, line in facts.items()}
 
 
 def differences(old: Mapping[str, str], new: Mapping[str, str]) -> Manifest:
@@ -72,6 +72,16 @@ def differences(old: Mapping[str, str], new: Mapping[str, str]) -> Manifest:
         for path in sorted({*old, *new})
         if old.get(path, "") != new.get(path, "")
     }
+
+
+def _hashes(repository: Repository, paths: list[str]) -> dict[str, str]:
+    """By git, so that line endings and filters count as they would in a commit. It writes none."""
+    if not paths:
+        return {}
+    names = "".join(f'"{path.translate(_QUOTING)}"\n' for path in paths)
+    stdin = names.encode(errors="surrogateescape")
+    blobs = repository.git("hash-object", "--stdin-paths", stdin=stdin).split()
+    return dict(zip(paths, blobs, strict=True))
 
 
 def _mode(repository: Repository, file: Path, indexed: str) -> str:

@@ -8,8 +8,12 @@ from gitmem.runs.run import Receipt, Run
 
 GATED = ("coding", "eval", "rca")
 LONGEST_WAIVER = timedelta(days=90)
-_FAILURE = ("failed_command", "residual_risk", "owner", "expires")
-_OVERRIDE = ("override", "authorized_by")
+# What the caller must state, for each ground other than a receipt.
+CLAIMS = {
+    "acceptable_failure": ("failed_command", "residual_risk", "owner", "expires"),
+    "override": ("override", "authorized_by"),
+}
+_NO_OVERRIDE = "for an override over MCP, allow_mcp_override: true in the published .gitmem.yaml"
 
 
 @dataclass(frozen=True)
@@ -23,18 +27,17 @@ def decide(run: Run, claims: Mapping[str, str], day: date, *, may_override: bool
     if run.task_type not in GATED:
         return Decision("not_required")
     gaps = {"receipt": _receipt_gaps(run.receipts)}
-    if claims.keys() & set(_FAILURE):
-        gaps["acceptable_failure"] = _failure_gaps(claims, day)
-    if claims.keys() & set(_OVERRIDE):
-        gaps["override"] = _lacking("an override", _OVERRIDE, claims)
-        if not may_override:
-            gaps["override"] = [
-                "an override over MCP needs allow_mcp_override in the published .gitmem.yaml"
-            ]
-    basis = next((ground for ground, missing in gaps.items() if not missing), None)
-    return Decision(
-        basis, () if basis else tuple(gap for missing in reversed(gaps.values()) for gap in missing)
-    )
+    if claims.keys() & CLAIMS["acceptable_failure"]:
+        gaps["acceptable_failure"] = _lacking("acceptable_failure", claims) + _late(claims, day)
+    if claims.keys() & CLAIMS["override"]:
+        gaps["override"] = _lacking("override", claims) if may_override else [_NO_OVERRIDE]
+    for ground, missing in gaps.items():
+        if not missing:
+            return Decision(ground)
+    # The ground that the caller tried for comes first, and any one of them would do.
+    first, *others = reversed(gaps.values())
+    alternatives = [gap for missing in others for gap in (f"or else {missing[0]}", *missing[1:])]
+    return Decision(None, (*first, *alternatives))
 
 
 def latest(receipts: Sequence[Receipt]) -> list[Receipt]:
@@ -44,32 +47,24 @@ def latest(receipts: Sequence[Receipt]) -> list[Receipt]:
 
 def _receipt_gaps(receipts: Sequence[Receipt]) -> list[str]:
     current = latest(receipts)
-    if failed := [it for it in current if not it.passed]:
-        return [
-            f"a passing receipt for `{it.command}`, which failed on this content" for it in failed
-        ]
+    if failed := [it.command for it in current if not it.passed]:
+        return [f"a passing receipt for `{it}`, which failed on this content" for it in failed]
     if any(it.tests != 0 for it in current):
         return []
     if current:
         return [f"a receipt with tests in it: `{it.command}` reported zero tests" for it in current]
     if receipts:
-        return [
-            f"a new receipt: files changed after `{receipts[-1].command}` ran, so that one is stale"
-        ]
+        return [f"a new receipt: that of `{receipts[-1].command}` is stale, since files changed"]
     return ["a passing receipt: run the checks, then record them with `gitmem run receipt`"]
 
 
-def _failure_gaps(claims: Mapping[str, str], day: date) -> list[str]:
-    gaps = _lacking("an acceptable failure", _FAILURE, claims)
-    if (
-        "expires" in claims
-        and not day <= date.fromisoformat(claims["expires"]) <= day + LONGEST_WAIVER
-    ):
-        gaps.append(
-            f"an expiry within {LONGEST_WAIVER.days} days: --expires by {day + LONGEST_WAIVER}"
-        )
-    return gaps
+def _lacking(ground: str, claims: Mapping[str, str]) -> list[str]:
+    flags = (f"--{name.replace('_', '-')}" for name in CLAIMS[ground] if name not in claims)
+    return [f"{flag}, for an {ground.replace('_', ' ')}" for flag in flags]
 
 
-def _lacking(ground: str, names: Sequence[str], claims: Mapping[str, str]) -> list[str]:
-    return [f"--{name.replace('_', '-')}, for {ground}" for name in names if name not in claims]
+def _late(claims: Mapping[str, str], day: date) -> list[str]:
+    last = day + LONGEST_WAIVER
+    if "expires" not in claims or day <= date.fromisoformat(claims["expires"]) <= last:
+        return []
+    return [f"an expiry in the next {LONGEST_WAIVER.days} days: --expires from {day} to {last}"]

@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from gitmem.config import newer_format
 from gitmem.git.repository import Repository
 from gitmem.model import schema
 from gitmem.model.conform import Conformed
@@ -50,18 +49,25 @@ class Journal:
             raise cannot_write(path, error.strerror) from None
 
     def _events(self, path: Path) -> Iterator[Event]:
-        for number, line in enumerate(path.read_bytes().splitlines() if path.is_file() else (), 1):
-            try:
-                raw = json.loads(line)
-                if raw["format"] > FORMAT:
-                    raise newer_format("a run")
-                values = Conformed(schema.load("run")).read(raw)
-            except (ValueError, TypeError, KeyError, RecursionError):
-                values = None
-            if values and not values.problems:
-                yield values.data
+        lines = path.read_bytes().split(b"\n") if path.is_file() else []
+        for number, line in enumerate(lines, 1):
+            if event := _read(line):
+                yield event
             elif line.strip():
-                self.warnings.append(f"{path}:{number}: a damaged record is skipped")
+                cause = "a record that is damaged, or from a newer gitmem, is skipped"
+                self.warnings.append(f"{path}:{number}: {cause}")
+
+
+def _read(line: bytes) -> Event | None:
+    try:
+        raw = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(raw, dict) or raw.get("format") != FORMAT:
+        return None
+    # Cheaper than jsonschema, which takes longer to load than the start hook has.
+    values = Conformed(schema.load("run")).read(raw)
+    return None if values.problems else values.data
 
 
 def stamped(event: str, run: Run, values: Mapping[str, Any]) -> dict[str, Any]:

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from gitmem.model.wording import counted
+
 Event = Mapping[str, Any]
 
 
@@ -34,8 +36,8 @@ class Receipt:
     reported_by: str = "caller"
 
     def __str__(self) -> str:
-        counts = {"tests": self.tests, "failures": self.failures, "skipped": self.skipped}
-        facts = [f"{count} {name}" for name, count in counts.items() if count is not None]
+        counts = {"test": self.tests, "failure": self.failures, "skip": self.skipped}
+        facts = [counted(count, noun) for noun, count in counts.items() if count is not None]
         facts += ["caller-reported", *["stale"] * self.stale]
         return f"{self.command}: {'passed' if self.passed else 'failed'} ({', '.join(facts)})"
 
@@ -75,22 +77,18 @@ def fold(events: Iterable[Event]) -> list[Run]:
 
 
 def _after(run: Run, event: Event) -> Run:
-    run = replace(
-        run, **{name: event[name] for name in ("objective", "task_type", "phase") if name in event}
-    )
+    settings = {name: event[name] for name in ("objective", "task_type", "phase") if name in event}
+    run = replace(run, **settings)
     match event:
         case {"event": "checkpoint", "message": message}:
-            mark = Checkpoint(
-                message, event["at"], event.get("head"), tuple(event.get("uncommitted", ()))
-            )
+            uncommitted = tuple(event.get("uncommitted", ()))
+            mark = Checkpoint(message, event["at"], event.get("head"), uncommitted)
             artifacts = tuple(dict.fromkeys([*run.artifacts, *event.get("artifacts", ())]))
             return replace(run, checkpoints=(*run.checkpoints, mark), artifacts=artifacts)
         case {"event": "receipt", "command": command, "passed": passed, "fingerprint": content}:
             counts = (event.get("tests"), event.get("failures"), event.get("skipped"))
-            return replace(
-                run,
-                receipts=(*run.receipts, Receipt(command, passed, *counts, event["at"], content)),
-            )
+            receipt = Receipt(command, passed, *counts, event["at"], content)
+            return replace(run, receipts=(*run.receipts, receipt))
         case {"event": "delivered" | "abandoned" as status}:
             return replace(run, status=status, basis=event.get("basis"))
     return run

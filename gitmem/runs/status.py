@@ -1,14 +1,18 @@
 """A run as it is reported: with what has changed in the work tree since."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from gitmem.git.repository import Repository
 from gitmem.model.wording import counted
+from gitmem.rules.inert import shortened
 from gitmem.runs import content
 from gitmem.runs.run import Checkpoint, Receipt, Run
 
+NO_RUN = "No run. Start one with: gitmem run start NAME"
 _MOST_FILES = 200
 _MOST_NAMED = 10
+_LONGEST_LINE, _SHORTEST_LINE = 1500, 60
 
 
 @dataclass(frozen=True)
@@ -34,33 +38,44 @@ class RunStatus:
 
     def __str__(self) -> str:
         if self.status == "none":
-            return "No run. Start one with: gitmem run start NAME"
-        if self.summary:
-            return self.summary
-        lines = [f"Run {self.name}: {self.status} ({self.task_type}, phase {self.phase})"]
-        lines += [f"Objective: {_line(self.objective)}"] if self.objective else []
+            return NO_RUN
+        return self.summary or "\n".join(self._lines())
+
+    def within(self, characters: int) -> str:
+        """In words, with the longest lines cut short until all of them fit."""
+        lines = list(self._lines())
+        for most in range(_LONGEST_LINE, _SHORTEST_LINE - 1, -10):
+            if len(text := "\n".join(shortened(line, most) for line in lines)) <= characters:
+                return text
+        return lines[0] if len(lines[0]) <= characters else ""
+
+    def _lines(self) -> Iterator[str]:
+        facts = [f"Run {self.name}: {self.status} ({self.task_type}, phase {self.phase})"]
+        if self.objective:
+            facts.append(f"Objective: {self.objective}")
         if mark := self.last_checkpoint:
-            lines.append(
-                f"Last checkpoint, {mark.at[:16].replace('T', ' ')} UTC: {_line(mark.message)}"
-            )
-        lines += (
-            [f"Artifacts: {_line(', '.join(self.artifacts[-_MOST_NAMED:]))}"]
-            if self.artifacts
-            else []
-        )
+            facts.append(f"Last checkpoint, {mark.at[:16].replace('T', ' ')} UTC: {mark.message}")
+        if self.artifacts:
+            facts.append(f"Artifacts: {', '.join(self.artifacts[-_MOST_NAMED:])}")
         if self.changed_count:
-            named = _line(", ".join(self.changed_files[:_MOST_NAMED]))
+            named = ", ".join(self.changed_files[:_MOST_NAMED])
             more = ", ..." if self.changed_count > _MOST_NAMED else ""
-            lines.append(f"{counted(self.changed_count, 'file')} changed since then: {named}{more}")
-        lines += [f"Receipt: {_line(str(receipt))}" for receipt in self.receipts[-3:]]
-        return "\n".join(lines + [f"Missing: {gap}" for gap in self.missing])
+            facts.append(f"{counted(self.changed_count, 'file')} changed since then: {named}{more}")
+        facts += [f"Receipt: {receipt}" for receipt in self.receipts[-3:]]
+        facts += [f"Missing: {gap}" for gap in self.missing]
+        return (" ".join(fact.split()) for fact in facts)
 
 
 def brief(run: Run) -> RunStatus:
     """Without a look at the work tree."""
     last = run.checkpoints[-1] if run.checkpoints else None
     return RunStatus(
-        *(run.status, run.name, run.phase, last, run.objective, run.task_type),
+        run.status,
+        name=run.name,
+        phase=run.phase,
+        last_checkpoint=last,
+        objective=run.objective,
+        task_type=run.task_type,
         checkpoints=len(run.checkpoints),
         artifacts=run.artifacts,
         basis=run.basis,
@@ -74,10 +89,7 @@ def full(repository: Repository, run: Run) -> RunStatus:
     now = content.manifest(repository)
     changed: list[str] = []
     if mark := status.last_checkpoint:
-        then = content.of_commit(repository, mark.head)
-        then |= {
-            path: state for state, _, path in (line.partition("\t") for line in mark.uncommitted)
-        }
+        then = content.of_commit(repository, mark.head) | content.from_lines(mark.uncommitted)
         changed = list(content.differences(then, now))
     fingerprint = content.fingerprint(now)
     receipts = tuple(replace(it, stale=it.fingerprint != fingerprint) for it in run.receipts)
@@ -87,8 +99,3 @@ def full(repository: Repository, run: Run) -> RunStatus:
         changed_count=len(changed),
         receipts=receipts,
     )
-
-
-def _line(text: str) -> str:
-    flat = " ".join(text.split())
-    return flat if len(flat) <= 600 else flat[:599] + "\N{HORIZONTAL ELLIPSIS}"

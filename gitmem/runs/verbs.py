@@ -24,6 +24,7 @@ from gitmem.state.locks import locked
 @dataclass(frozen=True)
 class RunList:
     runs: tuple[RunStatus, ...]
+    warnings: tuple[str, ...]
 
 
 class Runs:
@@ -46,14 +47,12 @@ class Runs:
             if known := session.unfinished(values.get("name", "")):
                 # Or a blocked run could be passed off as one that needs no receipt.
                 if values.get("task_type", known.task_type) != known.task_type:
-                    raise Conflict(
-                        f"that run is a {known.task_type} run", "abandon it, or choose another name"
-                    )
+                    cause = f"that run's task type is {known.task_type}"
+                    raise Conflict(cause, "abandon it, or choose another name")
                 return session.record("resumed", known, values)
             fresh = Run(os.urandom(6).hex(), values.get("name", ""), "")
-            return session.record(
-                "started", fresh, {"task_type": fresh.task_type, "phase": fresh.phase} | values
-            )
+            defaults = {"task_type": fresh.task_type, "phase": fresh.phase}
+            return session.record("started", fresh, defaults | values)
 
     def resume(self, name: str) -> RunStatus:
         with self._session() as session:
@@ -66,10 +65,8 @@ class Runs:
             values = session.typed(message=message, phase=phase, artifacts=artifacts or None)
             run, repository = session.named(None), session.project.repository
             head = repository.resolve("HEAD")
-            changes = content.differences(
-                content.of_commit(repository, head), content.manifest(repository)
-            )
-            values["uncommitted"] = [f"{state}\t{path}" for path, state in changes.items()]
+            committed, now = content.of_commit(repository, head), content.manifest(repository)
+            values["uncommitted"] = content.as_lines(content.differences(committed, now))
             return session.record("checkpoint", run, values | ({"head": head} if head else {}))
 
     def receipt(
@@ -116,14 +113,13 @@ class Runs:
             run = session.named(None)
             now = status.full(session.project.repository, run)
             may_override = not unattended or session.project.config.allow_mcp_override
-            decision = gate.decide(
-                replace(run, receipts=now.receipts), claims, today(), may_override=may_override
-            )
+            checked = replace(run, receipts=now.receipts)
+            decision = gate.decide(checked, claims, today(), may_override=may_override)
             if decision.basis is None:
                 return replace(now, status="blocked", missing=decision.missing)
-            done = session.record(
-                "delivered", run, claims | {"basis": decision.basis, "phase": "deliver"}
-            )
+            ground = {name: claims[name] for name in gate.CLAIMS.get(decision.basis, ())}
+            ground |= {"basis": decision.basis, "phase": "deliver"}
+            done = session.record("delivered", run, ground)
             return replace(done, summary=_summary(done, claims))
 
     def abandon(self, name: str | None = None) -> RunStatus:
@@ -140,9 +136,9 @@ class Runs:
 
     def list(self) -> RunList:
         """The latest first."""
-        return RunList(
-            tuple(map(status.brief, reversed(Journal(self._project().repository).runs())))
-        )
+        journal = Journal(self._project().repository)
+        runs = tuple(status.brief(run) for run in reversed(journal.runs()))
+        return RunList(runs, tuple(journal.warnings))
 
     @contextmanager
     def _session(self) -> Iterator["_Session"]:
@@ -172,17 +168,15 @@ class _Session:
         return {key: value for key, value in values.data.items() if value != ""}
 
     def unfinished(self, name: str) -> Run | None:
-        return next(
-            (run for run in self.journal.runs() if run.name == name and not run.finished), None
-        )
+        named = (run for run in self.journal.runs() if run.name == name)
+        return next((run for run in named if not run.finished), None)
 
     def named(self, name: str | None) -> Run:
         if run := self.journal.active() if name is None else self.unfinished(name):
             return run
         if name is None:
-            raise NotFound(
-                "no run is active in this work tree", "start or resume one: gitmem run start NAME"
-            )
+            hint = "start or resume one: gitmem run start NAME"
+            raise NotFound("no run is active in this work tree", hint)
         raise NotFound("no unfinished run has that name", "see: gitmem run list")
 
     def record(self, kind: str, run: Run, values: Mapping[str, Any]) -> RunStatus:
@@ -191,15 +185,14 @@ class _Session:
             raise UsageError(finding.message, finding.hint)
         self.journal.append(event)
         after = next(it for it in self.journal.runs() if it.id == run.id)
-        return replace(
-            status.full(self.project.repository, after), warnings=tuple(self.journal.warnings)
-        )
+        now = status.full(self.project.repository, after)
+        return replace(now, warnings=tuple(self.journal.warnings))
 
 
 def _summary(done: RunStatus, claims: Mapping[str, str]) -> str:
     grounds = {
         "receipt": "a passing receipt for this content",
-        "not_required": f"none needed for a {done.task_type} run",
+        "not_required": f"no receipt is needed for {done.task_type}",
         "acceptable_failure": "an accepted failure of {failed_command}; risk: {residual_risk};"
         " owner: {owner}; until {expires}",
         "override": "an override by {authorized_by}: {override}",
