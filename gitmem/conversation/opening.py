@@ -1,7 +1,7 @@
 """`start`: learnings, news of this clone's proposals and the active run, within one budget."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 
 from gitmem.errors import GitmemError
@@ -19,17 +19,18 @@ from gitmem.state.outbox import Outbox, State
 _CANDIDATES = 3
 _MOST_PROPOSALS = 5
 _RECENT = timedelta(days=7)
-_NEWS = "This clone's recent proposals (quoted text is unreviewed):"
+_HEADING = "This clone's recent proposals (quoted text is unreviewed):"
 
 
 @dataclass(frozen=True)
 class Opening(Recall):
     proposals: tuple[Proposal, ...] = ()
     run: RunStatus | None = None
+    # Those two in words, cut to their share of the budget.
+    news: str = field(default="", metadata={"json": False})
 
     def __str__(self) -> str:
-        parts = [briefing.text(self, empty=""), _news(self.proposals), str(self.run or "")]
-        return "\n\n".join(filter(None, parts))
+        return "\n\n".join(filter(None, [briefing.text(self, empty=""), self.news]))
 
 
 def start(project: Project, task: str, filters: Filters, characters: int) -> Opening:
@@ -38,17 +39,32 @@ def start(project: Project, task: str, filters: Filters, characters: int) -> Ope
     run = None
     try:
         run = _active_run(project, warnings)
-        proposals = list(_recent(project))
+        proposals = recent(project)[:_MOST_PROPOSALS]
     except GitmemError as error:
         warnings.append(error.message)
-    # News gives way to learnings: it may take a quarter of the budget.
-    while len(_news(tuple(proposals))) > characters // 4:
+    # Learnings come first: proposals may take a quarter of the budget, and the run a half.
+    while len(_listed(proposals)) > characters // 4:
         proposals.pop()
-    spent = sum(len(part) + 2 for part in (_news(tuple(proposals)), str(run or "")) if part)
+    parts = [_listed(proposals), run.within(characters // 2) if run else ""]
+    news = "\n\n".join(filter(None, parts))
+    room = characters - len(news) - len("\n\n") if news else characters
     question = Question(task, filters, limit=_CANDIDATES)
-    found = answers.recall(project, question, characters=max(characters - spent, 0))
+    found = answers.recall(project, question, characters=max(room, 0))
     found = replace(found, warnings=(*found.warnings, *warnings))
-    return Opening(**vars(found), proposals=tuple(proposals), run=run)
+    return Opening(**vars(found), proposals=tuple(proposals), run=run, news=news)
+
+
+def recent(project: Project) -> list[Proposal]:
+    """From the outbox alone. Declines first, since their reasons teach most; then the newest."""
+    since = (datetime.now(UTC) - _RECENT).isoformat(timespec="seconds")
+    records = Outbox(project.state).recent(since)[::-1]
+    records.sort(key=lambda it: (it.state is State.DECLINED, it.changed_at), reverse=True)
+    return [Proposal.of_record(record) for record in records]
+
+
+def line(proposal: Proposal) -> str:
+    because = f", because {_quoted(proposal.reason)}" if proposal.reason else ""
+    return f"- {proposal.state}: {_quoted(proposal.title)}{because}"
 
 
 def _active_run(project: Project, warnings: list[str]) -> RunStatus | None:
@@ -60,20 +76,8 @@ def _active_run(project: Project, warnings: list[str]) -> RunStatus | None:
     return status.full(project.repository, run) if run else None
 
 
-def _recent(project: Project) -> Iterator[Proposal]:
-    """Declines first, since their reasons teach the most. Then the newest."""
-    since = (datetime.now(UTC) - _RECENT).isoformat(timespec="seconds")
-    records = Outbox(project.state).recent(since)[::-1]
-    records.sort(key=lambda it: (it.state is State.DECLINED, it.changed_at), reverse=True)
-    return map(Proposal.of_record, records[:_MOST_PROPOSALS])
-
-
-def _news(proposals: tuple[Proposal, ...]) -> str:
-    def line(proposal: Proposal) -> str:
-        because = f", because {_quoted(proposal.reason)}" if proposal.reason else ""
-        return f"- {proposal.state}: {_quoted(proposal.title)}{because}"
-
-    return "\n".join([_NEWS, *map(line, proposals)]) if proposals else ""
+def _listed(proposals: Sequence[Proposal]) -> str:
+    return "\n".join([_HEADING, *map(line, proposals)]) if proposals else ""
 
 
 def _quoted(text: str) -> str:

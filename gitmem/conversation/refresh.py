@@ -2,51 +2,83 @@
 
 import subprocess
 import sys
+import threading
 import time
 from datetime import datetime
+from pathlib import Path
 
 from gitmem import environment
 from gitmem.errors import GitmemError
+from gitmem.recall import model
 from gitmem.sources.project import Project
+from gitmem.state.outbox import Outbox, State
 
-OLD_AFTER_SECONDS = 15 * 60
+# Seconds between syncs: for commands, for a server, and for one whose proposals await something.
+_USUAL, _SERVING, _WAITING = 15 * 60, 5 * 60, 60
 _MEMO = "refresh"
 
 
-def if_old(project: Project, *, eager: bool) -> bool:
+def if_old(project: Project, *, eager: bool, serving: bool = False) -> bool:
     """Never raises and never waits: the caller has an answer to give."""
     try:
-        return _is_due(project, eager) and _spawn(project)
+        if not (_has_work(project) and _is_due(project, eager, serving)):
+            return False
+        project.own.memos.put(_MEMO, {"attempted": time.time()})
+        return spawn(project.repository.root)
     except (GitmemError, OSError, ValueError, TypeError):
         return False
 
 
-def _is_due(project: Project, eager: bool) -> bool:
-    own = project.own
-    if not environment.auto_sync() or not project.repository.writable:
-        return False
-    if own.wiring.remote is None and not project.config.sources:
-        return False
-    # An attempt counts too, so that a dead remote is not tried on every command.
-    times = [own.memos.get(_MEMO).get("attempted")]
-    if fetched := own.last_fetch.get("at"):
-        times.append(datetime.fromisoformat(fetched).timestamp())
-    elif times == [None] and not eager:
-        first_use = own.memos.get(_MEMO).get("first_use")
-        if first_use is None:
-            own.memos.put(_MEMO, {"first_use": (first_use := time.time())})
-        times.append(first_use)
-    return not any(0 <= time.time() - then < OLD_AFTER_SECONDS for then in times if then)
+def chosen_interval() -> float | None:
+    """GITMEM_SYNC_INTERVAL, if it is a number of seconds."""
+    try:
+        return max(1.0, float(environment.setting("SYNC_INTERVAL") or ""))
+    except ValueError:
+        return None
 
 
-def _spawn(project: Project) -> bool:
-    project.own.memos.put(_MEMO, {"attempted": time.time()})
+def spawn(folder: Path) -> bool:
+    """Start a sync that outlives this process, unless the user has turned those off."""
+    if not environment.auto_sync():
+        return False
     # -P keeps a folder called gitmem in the repository from being imported in our place.
-    command = [sys.executable, "-P", "-m", "gitmem", "-C", str(project.repository.root), "sync"]
+    command = [sys.executable, "-P", "-m", "gitmem", "-C", str(folder), "sync"]
     quiet = subprocess.DEVNULL
     process = subprocess.Popen(
         command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
     )
-    # It is meant to outlive us. This keeps Popen from warning of that.
-    process.returncode = 0
+    # A server would otherwise collect a zombie for each.
+    threading.Thread(target=process.wait, daemon=True).start()
     return True
+
+
+def _has_work(project: Project) -> bool:
+    if not environment.auto_sync() or not project.repository.writable:
+        return False
+    if project.own.wiring.remote or project.config.sources:
+        return True
+    return environment.matcher() == "hybrid" and not model.is_present()
+
+
+def _is_due(project: Project, eager: bool, serving: bool) -> bool:
+    own, now = project.own, time.time()
+    memo = own.memos.get(_MEMO)
+    # An attempt counts too, so that a dead remote is not tried on every command.
+    times = [memo.get("attempted")]
+    if fetched := own.last_fetch.get("at"):
+        times.append(datetime.fromisoformat(fetched).timestamp())
+    if not any(times) and not eager:
+        # A new clone is as fresh as its first use.
+        if "first_use" not in memo:
+            own.memos.put(_MEMO, memo := {"first_use": now})
+        times.append(memo["first_use"])
+    interval = chosen_interval() or _interval(project, serving)
+    return not any(0 <= now - then < interval for then in times if then)
+
+
+def _interval(project: Project, serving: bool) -> float:
+    if not serving:
+        return _USUAL
+    outbox = Outbox(project.state)
+    waiting = any(outbox.records(it.name, State.QUEUED, State.OPEN) for it in project.sources)
+    return _WAITING if waiting else _SERVING

@@ -101,8 +101,10 @@ def abandon(name: str | None, as_json: bool) -> None:
 
 
 def _show_list(result: RunList) -> None:
+    from gitmem.runs.status import NO_RUN
+
     if not result.runs:
-        return terminal.say("No run. Start one with: gitmem run start NAME", err=True)
+        return terminal.say(NO_RUN, err=True)
     return terminal.table(
         ("name", "status", "phase", "last checkpoint"),
         (

@@ -1,0 +1,25 @@
+import click
+
+from gitmem.cli import options, terminal, views
+
+
+@click.command("connect")
+@click.argument("client")
+@click.option(
+    "--hooks",
+    type=click.Choice(["none", "start", "all"]),
+    default="start",
+    show_default=True,
+    help="Tell the agent what applies at the start of a conversation, or on each prompt too.",
+)
+@options.as_json
+def command(client: str, hooks: str, as_json: bool) -> None:
+    """Make an agent's client recall and propose.
+
+    CLIENT is claude, codex, cursor, vscode or gemini. Your other settings stay as they are.
+    """
+    result = options.memory().connect(client, hooks=hooks)
+    options.answer(result, as_json, views.written)
+    if result.files and not as_json:
+        advice = "Restart the client and let it trust these. Commit them to connect the team."
+        terminal.say(advice, err=True)

@@ -1,0 +1,18 @@
+import click
+
+from gitmem.cli import hooks, options
+
+
+# This gives `--help`. A real call goes from `main` straight to cli/hooks.py.
+@click.command("hook", context_settings={"ignore_unknown_options": True})
+@click.argument(
+    "arguments", nargs=-1, type=click.UNPROCESSED, metavar="session-start|prompt|compact"
+)
+@click.option("--client", default="", help="claude, codex, cursor, vscode or gemini.")
+def command(arguments: tuple[str, ...], client: str) -> None:
+    """Answer a client's hook, as `connect` sets it up.
+
+    It reads the client's JSON on standard input, and always exits 0. To see why it says nothing,
+    set GITMEM_DEBUG=1.
+    """
+    hooks.run(options.folder().parts, [*arguments, client])

@@ -1,0 +1,59 @@
+"""Hooks as the clients speak of them: their names, what they send, and what they read back."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+START, PROMPT, COMPACT = "session-start", "prompt", "compact"
+# In seconds. A hook that has no answer by then gives none.
+TIME_LIMIT = 4
+# Claude Code and Codex start the session again after compaction, so they need no third hook.
+NAMES = {
+    "claude": {START: "SessionStart", PROMPT: "UserPromptSubmit"},
+    "codex": {START: "SessionStart", PROMPT: "UserPromptSubmit"},
+    "cursor": {START: "sessionStart", PROMPT: "beforeSubmitPrompt", COMPACT: "preCompact"},
+    "vscode": {START: "SessionStart", PROMPT: "UserPromptSubmit", COMPACT: "PreCompact"},
+    "gemini": {START: "SessionStart", PROMPT: "BeforeAgent", COMPACT: "PreCompress"},
+}
+
+
+@dataclass(frozen=True)
+class Event:
+    kind: str
+    # The client's id for it, or "" if it gave none.
+    conversation: str = ""
+    prompt: str = ""
+    folder: str = ""
+    # Whether the agent still has what it was told before.
+    resumed: bool = False
+
+
+def read(kind: str, payload: bytes) -> Event:
+    """Whatever cannot be read counts as not given."""
+    try:
+        sent = json.loads(payload.decode("utf-8-sig", errors="replace"))
+    except (ValueError, RecursionError):
+        sent = None
+    if not isinstance(sent, dict):
+        return Event(kind)
+    roots = sent.get("workspace_roots")
+    ids = ("session_id", "sessionId", "conversation_id", "transcript_path")
+    return Event(
+        kind,
+        conversation=_first_text(*map(sent.get, ids)),
+        prompt=_first_text(sent.get("prompt")),
+        folder=_first_text(sent.get("cwd"), *(roots if isinstance(roots, list) else ())),
+        resumed=sent.get("source") == "resume",
+    )
+
+
+def reply(client: str, kind: str, context: str) -> str:
+    """The JSON that adds `context` to the conversation. Unknown clients get the commonest form."""
+    if client == "cursor":
+        return json.dumps({"continue": True, "additional_context": context})
+    name = NAMES.get(client, NAMES["claude"])[kind]
+    return json.dumps({"hookSpecificOutput": {"hookEventName": name, "additionalContext": context}})
+
+
+def _first_text(*values: Any) -> str:
+    return next((value for value in values if value and isinstance(value, str)), "")
