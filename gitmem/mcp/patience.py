@@ -1,0 +1,47 @@
+"""Answering an agent even though the remote does not."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from contextlib import suppress
+
+from gitmem import environment
+from gitmem.errors import GitmemError
+from gitmem.sources import source
+
+# In seconds: enough for a call that turns out not to need the remote.
+_MOMENT = 0.5
+
+
+class Patience:
+    """A call that takes too long goes on in the background, and the agent is told `queued`."""
+
+    def __init__(self) -> None:
+        self._overdue: Future[object] | None = None
+
+    def answer(self, call: Callable[[], object], without_remote: Callable[[], object]) -> object:
+        known_slow = self._overdue is not None and not self._overdue.done()
+        running = _in_background(call)
+        # A forge in good health takes a few seconds. One that hangs is waited for only once.
+        wait([running], timeout=_MOMENT if known_slow else environment.time_limit() / 4)
+        if not running.done():
+            self._overdue = running
+            # Safe, since a proposal made twice is one proposal. If it fails, the call decides.
+            with suppress(GitmemError), source.deferred():
+                provisional = without_remote()
+                if not running.done():
+                    return provisional
+        return running.result()
+
+
+def _in_background(call: Callable[[], object]) -> Future[object]:
+    future: Future[object] = Future()
+
+    def work() -> None:
+        try:
+            future.set_result(call())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    return future
