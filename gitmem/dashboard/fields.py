@@ -12,7 +12,9 @@ from gitmem.model.learning import Learning
 _SCHEMA = schema.load("learning")["properties"]
 _LABELS = {"when": "When to use it", "always": "Always apply"}
 _HINTS = {
-    "role": "The folder that it goes in, which may decide who reviews it.",
+    "role": "Its folder, which may decide who reviews it.",
+    "paths": "Globs. A task that touches such a file gets it.",
+    "environments": "Only in these. Empty means all.",
     "evidence": "Files, commits and links that support it, one a line.",
     "assertions": "Facts about the code that hold while the learning is true, as JSON.",
 }
@@ -48,13 +50,15 @@ def _text(name: str, value: Any) -> str:
     if value is None or isinstance(value, bool):
         return "true" if value else ""
     if not isinstance(value, list):
-        return str(value)
+        # A browser would drop the line breaks from a field of one line.
+        return str(value) if name in _LONG else " ".join(str(value).splitlines())
     if name == "evidence":
         return "\n".join(value)
     if all(isinstance(item, str) and not set(item) & set(" ,[") for item in value):
         return ", ".join(value)
     # An item that splitting would cut in two is safe only in JSON.
-    return json.dumps(value, ensure_ascii=False).replace("}, {", "},\n {")
+    items = (json.dumps(item, ensure_ascii=False) for item in value)
+    return "[" + (",\n " if name in _LONG else ", ").join(items) + "]"
 
 
 CONTROLS = {name: _control(name, it) for name, it in _SCHEMA.items() if name not in _NOT_TYPED}
@@ -79,5 +83,4 @@ def fingerprints(texts: Mapping[str, str]) -> str:
 
 
 def fingerprint(name: str, text: str) -> str:
-    # A browser drops the line breaks from a field of one line.
-    return digest(name, text.strip() if name in _LONG else text.replace("\n", "").strip())
+    return digest(name, text.strip())

@@ -12,7 +12,7 @@ STATES = {
     "always": "Always applied",
     "stale": "Stale",
     "expiring": f"Expiring in {EXPIRING_DAYS} days",
-    "unrecalled": "Never recalled here",
+    "unrecalled": "Never recalled",
     "expired": "Expired",
     "superseded": "Superseded",
     "retired": "Retired",

@@ -1,10 +1,12 @@
 """Trying a task: what an agent would get, and why."""
 
+import re
+
 from starlette.responses import Response
 
 from gitmem import environment
 from gitmem.dashboard.visit import Visit
-from gitmem.recall import briefing, budget, ranking
+from gitmem.recall import briefing, budget, ranking, words
 
 
 def task(visit: Visit) -> Response:
@@ -30,5 +32,12 @@ def task(visit: Visit) -> Response:
         usual_env=environment.setting("ENV"),
         result=result,
         briefing=briefing.text(result) if result else "",
+        reasons={(it.source, it.id): it.reason for it in (result.learnings if result else ())},
+        spellings=_spellings(typed["task"]),
         bar=ranking.BAR,
     )
+
+
+def _spellings(task: str) -> dict[str, str]:
+    """Recall explains itself in stems such as "databas". A person wants the word they typed."""
+    return {stem: word for word in re.findall(r"\w+", task) for stem in words.terms(word)}
