@@ -82,9 +82,10 @@ class Encoder:
         return bytes(np.rint(vector * (127 / np.abs(vector).max())).astype(np.int8).tobytes())
 
 
-def restored(stored: bytes) -> Vector:
+def restored(stored: bytes | NDArray[np.int8]) -> Vector:
     """Stored vectors, laid end to end, as rows of unit length."""
-    rows = np.frombuffer(stored, np.int8).reshape(-1, DIMENSIONS).astype(np.float32)
+    packed = np.frombuffer(stored, np.int8) if isinstance(stored, bytes) else stored
+    rows = packed.reshape(-1, DIMENSIONS).astype(np.float32)
     rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None]
     return rows
 

@@ -115,15 +115,15 @@ class Matching:
         return _Part(text, weights, scores, set(scores.best))
 
     def _match_meaning(self, index: Index) -> None:
-        from gitmem.recall.matrix import Matrix
+        from gitmem.recall.matrix import Cosines, load
 
-        notes, triggers = Matrix(index, "note"), Matrix(index, "trigger")
+        notes, triggers = load(index, "note"), load(index, "trigger")
         for part in self._parts:
             if not (text := words.for_model(part.text)):
                 continue
             reading = model.load().read(text)
             vector = reading.focused(part.weights)
-            part.notes, part.triggers = notes.cosines(vector), triggers.cosines(vector)
+            part.notes, part.triggers = Cosines(notes, vector), Cosines(triggers, vector)
             # The background is the whole store's, so that a filter does not move the bar.
             nearest = part.notes.highest(self._most, Sieve())
             part.handicap = ranking.handicap(list(nearest.values()), reading.magnitude)

@@ -9,67 +9,98 @@ from gitmem.recall.encoder import DIMENSIONS, Vector, restored
 from gitmem.recall.filters import Sieve
 from gitmem.recall.index import BLOCK, Index
 
-Docs = NDArray[np.int64]
-
-
-class _Block(NamedTuple):
-    docs: Docs
-    vectors: Vector
-
-
-# Kept for a process that lives long: by index and column, then by the block's stamp.
-_loaded: dict[tuple[str, str], dict[int, _Block]] = {}
+# Past this many notes, the signs of the vectors choose which get an exact cosine. Signs are a
+# thirty-second of the bytes, and reading memory is what a large store's search costs.
+SHORTLIST = 2_000
 _MOST_LOADED = 8
 
 
-class Cosines:
-    """Of one vector with that of every note, or of every trigger."""
+class Matrix(NamedTuple):
+    """The vectors of every note, or of every trigger."""
 
-    def __init__(self, docs: Docs, values: Vector) -> None:
-        self._docs = docs
-        self._values = values
+    # In rising order.
+    docs: NDArray[np.int64]
+    stored: NDArray[np.int8]
+    # One bit a dimension, in six rows with a column for each note.
+    signs: NDArray[np.uint64]
+
+
+class Cosines:
+    """Of one vector with the notes of a matrix."""
+
+    def __init__(self, matrix: Matrix, vector: Vector) -> None:
+        self._matrix = matrix
+        self._vector = vector
+        self._known: dict[int, float] = {}
 
     def of(self, doc: int) -> float | None:
-        at = int(self._docs.searchsorted(doc))
-        return float(self._values[at]) if at < len(self._docs) and self._docs[at] == doc else None
+        docs, stored, _ = self._matrix
+        if doc not in self._known:
+            at = int(docs.searchsorted(doc))
+            if at == len(docs) or docs[at] != doc:
+                return None
+            self._known[doc] = float(restored(stored[at])[0] @ self._vector)
+        return self._known[doc]
 
     def highest(self, most: int, sieve: Sieve) -> dict[int, float]:
-        return highest(self._docs, self._values, most, sieve)
+        docs, stored, signs = self._matrix
+        rows = np.flatnonzero(_passing(docs, sieve))
+        if len(rows) > (length := max(SHORTLIST, most)):
+            differing = np.bitwise_count(signs ^ _signs(self._vector[None])).sum(0, np.int32)
+            rows = np.sort(rows[np.argpartition(differing[rows], length)[:length]])
+        found = highest(docs[rows], restored(stored[rows]) @ self._vector, most, Sieve())
+        self._known |= found
+        return found
 
 
-class Matrix:
-    def __init__(self, index: Index, column: str) -> None:
-        known = _loaded.pop((index.name, column), {})
-        stamps = index.rows("SELECT block, stamp FROM blocks ORDER BY block").fetchall()
-        blocks = {stamp: known.get(stamp) or _load(index, column, block) for block, stamp in stamps}
-        if len(_loaded) >= _MOST_LOADED:
-            _loaded.clear()
-        _loaded[index.name, column] = blocks
-        self._blocks = [
-            _Block(np.zeros(0, np.int64), np.zeros((0, DIMENSIONS), np.float32)),
-            *blocks.values(),
-        ]
-        self._docs = np.concatenate([block.docs for block in self._blocks])
+# Kept for a process that lives long, by index and column, with the stamp of each block.
+_loaded: dict[tuple[str, str], tuple[dict[int, int], Matrix]] = {}
 
-    def cosines(self, vector: Vector) -> Cosines:
-        return Cosines(
-            self._docs, np.concatenate([block.vectors @ vector for block in self._blocks])
-        )
+
+def load(index: Index, column: str) -> Matrix:
+    """Only the blocks that changed since the last call are read."""
+    stamps = dict(index.rows("SELECT block, stamp FROM blocks ORDER BY block"))
+    old_stamps, old = _loaded.get((index.name, column), ({}, None))
+    if old is not None and old_stamps == stamps:
+        return old
+    docs, stored = [np.zeros(0, np.int64)], [np.zeros(0, np.int8)]
+    query = f"SELECT doc, {column} FROM vectors WHERE doc >= ? AND doc < ? AND {column} IS NOT NULL"
+    for block, stamp in stamps.items():
+        bounds = block * BLOCK, (block + 1) * BLOCK
+        if old is not None and old_stamps.get(block) == stamp:
+            span = slice(*old.docs.searchsorted(bounds))
+            docs.append(old.docs[span])
+            stored.append(old.stored[span].ravel())
+        else:
+            rows = dict(index.rows(query, *bounds))
+            docs.append(np.fromiter(rows, np.int64))
+            stored.append(np.frombuffer(b"".join(rows.values()), np.int8))
+    vectors = np.concatenate(stored).reshape(-1, DIMENSIONS)
+    matrix = Matrix(np.concatenate(docs), vectors, _signs(vectors))
+    if len(_loaded) >= _MOST_LOADED:
+        _loaded.clear()
+    _loaded[index.name, column] = stamps, matrix
+    return matrix
 
 
 def highest(docs: NDArray[Any], values: NDArray[Any], most: int, sieve: Sieve) -> dict[int, float]:
     """Best first."""
     if sieve.allowed is not None or sieve.excluded:
-        kept = ~np.isin(docs, np.fromiter(sieve.excluded, np.int64))
-        if sieve.allowed is not None:
-            kept &= np.isin(docs, np.fromiter(sieve.allowed, np.int64))
+        kept = _passing(docs, sieve)
         docs, values = docs[kept], values[kept]
     rows = np.argpartition(values, -most)[-most:] if len(values) > most else np.arange(len(values))
     rows = rows[np.argsort(-values[rows], kind="stable")]
     return dict(zip(docs[rows].tolist(), values[rows].tolist(), strict=True))
 
 
-def _load(index: Index, column: str, block: int) -> _Block:
-    query = f"SELECT doc, {column} FROM vectors WHERE doc BETWEEN ? AND ? AND {column} IS NOT NULL"
-    rows = dict(index.rows(query, block * BLOCK, (block + 1) * BLOCK - 1))
-    return _Block(np.fromiter(rows, np.int64), restored(b"".join(rows.values())))
+def _passing(docs: NDArray[Any], sieve: Sieve) -> NDArray[np.bool_]:
+    kept = np.ones(len(docs), np.bool_)
+    if sieve.excluded:
+        kept &= ~np.isin(docs, np.fromiter(sieve.excluded, np.int64))
+    if sieve.allowed is not None:
+        kept &= np.isin(docs, np.fromiter(sieve.allowed, np.int64))
+    return kept
+
+
+def _signs(vectors: NDArray[Any]) -> NDArray[np.uint64]:
+    return np.ascontiguousarray(np.packbits(vectors > 0, axis=1).view(np.uint64).T)

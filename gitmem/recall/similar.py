@@ -66,10 +66,10 @@ def shared_words(one: Learning, other: Learning) -> float:
 
 def _cosines(index: Index, learning: Learning) -> dict[int, float]:
     from gitmem.recall.encoder import restored
-    from gitmem.recall.matrix import Matrix
+    from gitmem.recall.matrix import Cosines, load
 
     if not (text := texts.of_note(learning)):
         return {}
     with closing(embedding.Cache()) as cache:
         vector = restored(cache.vector(text))[0]
-    return Matrix(index, "note").cosines(vector).highest(2 * MOST, Sieve())
+    return Cosines(load(index, "note"), vector).highest(2 * MOST, Sieve())

@@ -1,7 +1,7 @@
 """Routine observations, such as "the tests passed": true for a minute, and no lesson to anyone.
 
 The rule is narrow on purpose. It needs a summary that is a bare status report, and a detail that
-adds nothing to it: one word outside these lists lets a learning through.
+adds nothing to it: a cause, a condition, a piece of code or a few words more let it through.
 """
 
 import re
@@ -22,6 +22,12 @@ _PADDING = r"""
     main ran run running unit integration full whole entire every expected errors? failures? failed
     warnings? issues? problems? nothing report else seconds? minutes? looks? went well there"""
 
+_LESSON = re.compile(
+    r"\b(?:because|but|only|unless|until|when|if|since|so|must|should|needs?|use|not|never|always)\b"
+    r"|n't|[`=/_]|\s--?\w"
+)
+_MOST_OTHER_WORDS = 3
+
 
 def _words(*lists: str) -> re.Pattern[str]:
     return re.compile("|".join(word for words in lists for word in words.split()))
@@ -29,8 +35,10 @@ def _words(*lists: str) -> re.Pattern[str]:
 
 def finding(summary: str, detail: str) -> Finding | None:
     title, body = (re.findall(r"\w+(?:\.\w+)?", text.lower()) for text in (summary, detail))
-    reports = any(map(_words(_OUTCOMES).fullmatch, title))
-    if not reports or not all(map(_words(_THINGS, _OUTCOMES, _PADDING).fullmatch, title + body)):
+    is_status = _words(_THINGS, _OUTCOMES, _PADDING).fullmatch
+    if not any(map(_words(_OUTCOMES).fullmatch, title)) or not all(map(is_status, title)):
+        return None
+    if _LESSON.search(detail.lower()) or sum(not is_status(it) for it in body) > _MOST_OTHER_WORDS:
         return None
     cause = "this is a routine observation, which will help no later task"
     hint = "propose what the code does not show: a cause, a constraint, or a failure and its fix"
