@@ -1,7 +1,23 @@
-"""What a reader of a foreign format yields."""
+"""What a reader of a foreign format takes, and what it yields."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
+from typing import Any, Self
+
+from gitmem.findings import Finding, Rule, Severity
+
+
+@dataclass(frozen=True)
+class File:
+    # From the repository's root. For a file outside it, from the folder that was named.
+    name: str
+    text: str
+    in_repository: bool = False
+
+    @property
+    def path(self) -> PurePosixPath:
+        return PurePosixPath(self.name)
 
 
 @dataclass(frozen=True)
@@ -13,3 +29,24 @@ class Item:
     values: dict[str, Any]
     # What was changed or left out on the way. Equal notes are reported once.
     notes: tuple[str, ...] = ()
+    # What the other records of its collection call it.
+    names: tuple[str, ...] = ()
+    # The names that it gives under superseded_by, supersedes and consolidated_from.
+    links: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def with_values(self, **values: Any) -> Self:
+        return replace(self, values=self.values | values)
+
+    def with_defaults(self, **values: Any) -> Self:
+        return replace(self, values=values | self.values)
+
+    def with_notes(self, *notes: str) -> Self:
+        return replace(self, notes=(*self.notes, *notes))
+
+
+# An error stands for a record that cannot be read, and a warning for one that is passed over.
+Entry = Item | Finding
+
+
+def warning(path: str, message: str, line: int = 1) -> Finding:
+    return Finding(Rule.SCHEMA, message, path=path, line=line, severity=Severity.WARNING)

@@ -1,39 +1,82 @@
 """JSON Lines: one flat object a line, as `export` writes them."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from gitmem.errors import Refused
 from gitmem.findings import Finding, Rule
-from gitmem.importers.items import Item
+from gitmem.importers import fields, mulch, summaries
+from gitmem.importers.items import Entry, File, Item
+from gitmem.model.conform import key_name
+from gitmem.model.learning import MAX_FILE_BYTES
+from gitmem.model.reading import require_size
+from gitmem.model.yaml_reader import TOO_DEEP
 
 EXAMPLE = 'for example, {"summary": "Open SQLite in WAL mode", "detail": "Readers block writers."}'
+# JSON may spell one character with six, so a record can be longer than the file that it makes.
+_LONGEST_RECORD = 8 * MAX_FILE_BYTES
+_FILLED_LINE = re.compile(r"\S.*")
 
 
-def read(text: str, path: str) -> Iterator[Item | Finding]:
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.strip():
+def read(file: File) -> Iterator[Entry]:
+    number, counted = 1, 0
+    for line in _FILLED_LINE.finditer(file.text):
+        number += file.text.count("\n", counted, line.start())
+        counted = line.start()
+        if not line[0].startswith(mulch.BANNER):
             try:
-                yield Item(path, number, parse_object(line, path, number))
+                yield record(file, number, parse_object(line[0], file.name, number))
             except Refused as refusal:
                 yield refusal.findings[0]
 
 
+def record(file: File, line: int, values: dict[str, Any]) -> Item:
+    """gitmem's own records are taken as they are, so a bad value in one refuses it."""
+    if mulch.accepts(values):
+        return mulch.read(file, line, values)
+    keys = set(map(key_name, values))
+    title = fields.take(values, "title", "name") if "summary" not in keys else ""
+    content = fields.take(values, "content", "body", "text") if "detail" not in keys else ""
+    if title and not content and "detail" not in keys:
+        content = fields.take(values, "description")
+    if "summary" in keys or not (title or content):
+        own = values | ({"detail": content} if content else {})
+        names = (own["id"],) if isinstance(own.get("id"), str) else ()
+        return Item(file.name, line, own, names=names)
+    text = summaries.titled(title, content or fields.take(values, "detail"))
+    return fields.carried_over(file, line, values).with_values(**text)
+
+
 def parse_object(text: str, path: str, line: int = 1) -> dict[str, Any]:
+    if len(text) > _LONGEST_RECORD:
+        require_size(len(text), path, line)
+    hint = EXAMPLE
     try:
-        value = json.loads(text, object_pairs_hook=_without_repeats, parse_constant=_no_constant)
+        value = json.loads(
+            # Joining the lines of an array by hand leaves a comma after each.
+            text.rstrip().removesuffix(","),
+            object_pairs_hook=_without_repeats,
+            parse_constant=_no_constant,
+            strict=False,
+        )
     except json.JSONDecodeError as error:
-        cause, line = f"this is not valid JSON: {error.msg}", line + error.lineno - 1
+        cause, line = invalid(error), line + error.lineno - 1
     except ValueError as error:
         cause = str(error).partition(":")[0]
     except RecursionError:
-        cause = "values nest deeper than the limit"
+        cause, hint = TOO_DEEP
     else:
         if isinstance(value, dict):
             return value
         cause = "this is not a JSON object"
-    raise Refused(Finding(Rule.SCHEMA, cause, EXAMPLE, path, line))
+    raise Refused(Finding(Rule.SCHEMA, cause, hint, path, line))
+
+
+def invalid(error: json.JSONDecodeError) -> str:
+    what = error.msg.removesuffix(" at")
+    return f"this is not valid JSON: {what[0].lower()}{what[1:]} at column {error.colno}"
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

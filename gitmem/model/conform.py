@@ -118,12 +118,12 @@ def key_name(typed: str) -> str:
     return re.sub(r"[\s-]+|(?<=[a-z])(?=[A-Z][a-z])", "_", key).lower()
 
 
-def unknown_key(typed: str, known: Iterable[str]) -> tuple[str, str]:
+def unknown_key(typed: str, known: Iterable[str], likeness: float = 0.6) -> tuple[str, str]:
     """The cause and the hint for a key that no schema has."""
     from difflib import get_close_matches
 
     cause = f"unknown key {key_shown(typed)}"
-    if nearest := get_close_matches(key_name(typed[:40]), list(known), n=1):
+    if nearest := get_close_matches(key_name(typed[:40]), list(known), n=1, cutoff=likeness):
         return f"{cause}; did you mean {nearest[0]}?", f"write {nearest[0]} instead"
     return cause, "remove it, or start a key of your own with x-, as in x-ticket: OPS-12"
 

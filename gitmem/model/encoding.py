@@ -16,6 +16,10 @@ class Decoded:
     text: str
     encoding: str
 
+    @property
+    def damaged(self) -> bool:
+        return self.encoding.startswith("damaged")
+
 
 def decode(data: bytes) -> Decoded:
     """Never fails: bytes that fit no encoding become U+FFFD, under the name "damaged UTF-8"."""

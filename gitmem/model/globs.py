@@ -41,6 +41,11 @@ def alternatives(glob: str) -> list[str]:
     return done
 
 
+def escaped(path: str) -> str:
+    """A glob for a path as it is: app/[id]/page.tsx names a folder, not one of two letters."""
+    return re.sub(r"[\[\]]|^[!#]", r"\\\g<0>", path)
+
+
 def leaves_repository(glob: str) -> bool:
     steps = re.split(r"[/\\{},]", glob)
     return ".." in steps or ".git" in steps or bool(re.match(r"[/\\~]|[A-Za-z]:", glob))

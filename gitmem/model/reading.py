@@ -69,8 +69,8 @@ def read_front_matter(lines: list[str], path: str) -> tuple[range | None, yaml_r
     return front, yaml_reader.parse(text, path, first_line=front.start + 1)
 
 
-def require_size(size: int, path: str) -> None:
+def require_size(size: int, path: str, line: int = 1) -> None:
     if size > MAX_FILE_BYTES:
         cause = f"it is larger than the limit of {MAX_FILE_BYTES // 1024} KiB"
         hint = "split it into learnings that each say one thing"
-        raise Refused(Finding(Rule.SCHEMA, cause, hint, path))
+        raise Refused(Finding(Rule.SCHEMA, cause, hint, path, line))

@@ -30,8 +30,8 @@ _UNREADABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]
 _SWAPPED = "#*{},`@%"
 _LITERAL = re.compile(
     r"""
-      (?P<comment> ^[ \t]*\#.*                     # a whole line
-                 | ^[ \t\w-]++:[ \t]++\#.*+(?=\n(?:[ \t]++\S|-[ ]))  # before a value on the next line
+      (?P<comment> ^[ \t]*+\#.*                    # a whole line
+                 | ^[ \t\w-]++:[ \t]++\#.*+(?=\n(?:[ \t]++\S|-[ ]))  # above the value
                  | [\]}"'][ \t]++\#[^\n"'\]}]*+$ )   # after a closed list or quote
     | \#(?=[^\s#])                                 # PR #685, tags: #jwt
     | \*(?![\w-]+[ \t]*(?:$|[,\]}]))               # **/*.ts, but not an alias such as *base

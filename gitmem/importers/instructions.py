@@ -1,0 +1,36 @@
+"""AGENTS.md and its kin: many subjects in one file, so each heading makes a learning."""
+
+import re
+from collections.abc import Iterator
+from itertools import takewhile
+
+from gitmem.importers import rule_files, sections
+from gitmem.importers.items import File, Item
+from gitmem.importers.page import Page
+from gitmem.model import globs
+
+NAME = re.compile(r"(agents?|claude|gemini|copilot-instructions)(\.local|\.override)?\.md", re.I)
+# Deeper headings, such as Good and Bad, seldom make sense without their neighbours.
+_DEEPEST_CUT = 3
+
+
+def accepts(page: Page) -> bool:
+    return bool(NAME.fullmatch(page.file.path.name))
+
+
+def read(page: Page) -> Iterator[Item]:
+    # A file that only includes others, as a CLAUDE.md of "@AGENTS.md" does, says nothing itself.
+    if re.fullmatch(r"(@\S++\s*+)++", page.text(page.body)):
+        return iter(())
+    folder = _governed_folder(page.file)
+    fallback = f"Instructions for {folder}" if folder else "Project instructions"
+    shared, title = rule_files.shared_and_title(page, page.front.values, fallback)
+    if folder:
+        shared = shared.with_defaults(paths=[f"{globs.escaped(folder)}/**"])
+    return sections.split(page, shared, title, down_to=_DEEPEST_CUT)
+
+
+def _governed_folder(file: File) -> str:
+    """A file in a subfolder holds for that folder alone. One in .github holds for all."""
+    steps = takewhile(lambda step: not step.startswith("."), file.path.parent.parts)
+    return "/".join(steps) if file.in_repository else ""

@@ -1,0 +1,52 @@
+"""A Markdown file from elsewhere: its front matter, its headings and its title."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+from gitmem.importers import fields, front_matter
+from gitmem.importers.front_matter import FrontMatter
+from gitmem.importers.items import File, Item
+from gitmem.model import markdown
+from gitmem.model.conform import key_name
+from gitmem.model.markdown import Heading
+
+
+@dataclass(frozen=True)
+class Page:
+    file: File
+    front: FrontMatter
+    lines: list[str]
+    headings: list[Heading]
+
+    @classmethod
+    def of(cls, file: File) -> Self:
+        lines = file.text.split("\n")
+        front = front_matter.read(lines, file.name)
+        return cls(file, front, lines, list(markdown.headings(lines, front.body)))
+
+    @property
+    def body(self) -> range:
+        return range(self.front.body, len(self.lines))
+
+    @property
+    def keys(self) -> set[str]:
+        return {key_name(key).replace("_", "") for key in self.front.values}
+
+    @property
+    def sole_heading(self) -> Heading | None:
+        """The first heading, if all the others lie under it."""
+        first = self.headings[0] if self.headings else None
+        return first if first and all(it.level > first.level for it in self.headings[1:]) else None
+
+    @property
+    def opening_heading(self) -> Heading | None:
+        """The first heading, if no text comes before it."""
+        first = self.headings[0] if self.headings else None
+        return first if first and not self.text(range(self.body.start, first.lines.start)) else None
+
+    def text(self, span: range) -> str:
+        return markdown.trimmed("\n".join(self.lines[span.start : span.stop]))
+
+    def item(self, raw: dict[str, Any]) -> Item:
+        """What every learning from this page has in common, given the keys that it should have."""
+        return fields.carried_over(self.file, 1, raw).with_notes(*self.front.notes)
