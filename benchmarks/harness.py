@@ -47,6 +47,8 @@ def scratch() -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="gitmem-benchmark-") as folder:
         for name in [name for name in os.environ if name.startswith("GITMEM_")]:
             del os.environ[name]
+        # An installed gitmem has its bytecode, and so must one that is timed from a checkout.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         settings = Path(folder, "gitconfig")
         settings.write_text("[user]\nname = Benchmark\nemail = b@example.com\n[gc]\nauto = 0\n")
         os.environ.update(

@@ -9,7 +9,7 @@ import click
 
 from gitmem import environment
 from gitmem.cli import terminal
-from gitmem.errors import GitmemError, Refused, UsageError, explained
+from gitmem.errors import Bug, GitmemError, Refused, UsageError, explained
 
 INTERRUPTED = 130
 _MOST_FINDINGS = 20
@@ -23,13 +23,13 @@ def report(raised: BaseException, *, as_json: bool) -> int:
     if isinstance(raised, BrokenPipeError):
         # The reader has had enough, as `head` does. Python would complain again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+        return 1
     if isinstance(raised, click.exceptions.NoArgsIsHelpError) and not as_json:
         click.echo(raised.format_message(), err=True)
         return UsageError.exit_code
-    if environment.setting("DEBUG") and not isinstance(raised, click.ClickException):
-        sys.excepthook(type(raised), raised, raised.__traceback__)
     error = _usage(raised) if isinstance(raised, click.ClickException) else explained(raised)
+    if isinstance(error, Bug) and environment.setting("DEBUG"):
+        sys.excepthook(type(raised), raised, raised.__traceback__)
     if as_json:
         terminal.say_json({"status": "error", "error": error.to_json()})
     else:

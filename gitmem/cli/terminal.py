@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,9 +21,20 @@ _WORTH_A_BAR = 50
 
 def prepare() -> None:
     """UTF-8 whatever the locale: programs read this output, and so does every terminal."""
+    if os.name == "posix" and sys.getfilesystemencoding() != "utf-8" and _typed_in_utf_8():
+        # Arguments and file names are decoded before any code of ours runs. So start again.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def _typed_in_utf_8() -> bool:
+    try:
+        b"".join(map(os.fsencode, sys.argv)).decode()
+    except UnicodeError:
+        return False
+    return True
 
 
 def flush() -> None:

@@ -19,7 +19,7 @@ def cost(learning: Learning) -> int:
 
 def fit(entries: Sequence[Recalled], budget: int) -> list[Recalled]:
     """Entries shrink before any is left out, and an always-apply entry is never left out."""
-    room = budget - min(_FRAME, budget // 4)
+    room = budget - _FRAME
     room -= sum(_size(_one_line(entry)) for entry in entries if entry.reason == "always")
     kept: dict[int, Recalled] = {}
     for number, entry in enumerate(entries):

@@ -39,6 +39,10 @@ _MOST_WARNINGS = 5
 IN = "IN (SELECT value FROM json_each(?))"
 
 
+class Unusable(Exception):
+    """The file is damaged in a way that SQLite cannot see, or another version laid it out."""
+
+
 class Index:
     """A note is known by its `doc` number, which is never used twice."""
 
@@ -65,7 +69,10 @@ class Index:
         """In the order given."""
         docs = list(docs)
         found = dict(self.rows(f"SELECT doc, record FROM records WHERE doc {IN}", docs))
-        return {doc: Learning.from_json(json.loads(found[doc])) for doc in docs if doc in found}
+        try:
+            return {doc: Learning.from_json(json.loads(found[doc])) for doc in docs if doc in found}
+        except (ValueError, TypeError) as error:
+            raise Unusable from error
 
     def labelled(self, *labels: str) -> set[int]:
         """The notes that have any of the labels."""

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from gitmem.recall.index import LAYOUT, TABLES, Index
+from gitmem.recall.index import LAYOUT, TABLES, Index, Unusable
 from gitmem.sources.shelf import Shelf
 from gitmem.state import database
 
@@ -14,10 +14,6 @@ T = TypeVar("T")
 FILE = "index.sqlite3"
 # How long a reader waits for another process's update before it makes a copy of its own.
 PATIENCE = 2.0
-
-
-class _Outdated(Exception):
-    """Another version of gitmem laid the file out."""
 
 
 def consult(
@@ -38,12 +34,12 @@ def consult(
         try:
             with closing(database.connect(path, patience=patience)) as connection:
                 return _work_on(Index(connection, str(path)), shelves, work)
-        except (sqlite3.Error, _Outdated) as error:
+        except (sqlite3.Error, Unusable) as error:
             if isinstance(error, sqlite3.Error) and not database.is_damaged(error):
                 break
             with suppress(OSError):
                 database.discard(path)
-    with suppress(sqlite3.Error, _Outdated), closing(_copy_of(path)) as connection:
+    with suppress(sqlite3.Error, Unusable), closing(_copy_of(path)) as connection:
         return _work_on(Index(connection, "private"), shelves, work)
     with closing(_copy_of(None)) as connection:
         return _work_on(Index(connection, "private"), shelves, work)
@@ -57,7 +53,7 @@ def _work_on(index: Index, shelves: Sequence[Shelf], work: Callable[[Index], T])
                 connection.execute(statement)
             connection.execute(f"PRAGMA user_version = {LAYOUT}")
     if _layout(connection) != LAYOUT:
-        raise _Outdated
+        raise Unusable
     if index.versions() != {shelf.name: shelf.version for shelf in shelves}:
         # Parsing needs YAML and pygit2, which a recall on a current index never loads.
         from gitmem.recall.indexing import update

@@ -1,0 +1,84 @@
+"""One error handler: a kind, a cause, a hint and an exit code."""
+
+import errno
+
+import pytest
+
+from gitmem.api import Memory
+from gitmem.cli import app
+from tests.support.clones import run
+
+
+def fail_with(monkeypatch, error):
+    def recall(*_, **__):
+        raise error
+
+    monkeypatch.setattr(Memory, "recall", recall)
+
+
+def test_an_error_reads_as_a_cause_and_a_hint(solo):
+    ran = solo.run("learn", "A summary", "A detail", "--impact", "7")
+
+    assert (ran.code, ran.out) == (1, "")
+    assert ran.err.splitlines() == [
+        "error: impact must be a number from 0 to 1",
+        "hint: for example, impact: 0.8",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "hint"),
+    [
+        (["recal"], "did you mean gitmem recall?"),
+        (["learn", "a", "b", "--tgas", "c"], "--tags"),
+        (["learn", "only a summary"], "for example"),
+        (["recall", "a", "b"], "quotes"),
+        (["recall", "a", "--limit", "many"], "--help"),
+        (["recall", "a", "--limit", "-1"], "for example"),
+        (["retire", "a"], "--help"),
+        (["check", "--head", "main"], "--base"),
+    ],
+)
+def test_a_usage_error_is_one_json_object_too(solo, arguments, hint):
+    error = solo.error(*arguments, code=2)
+
+    assert (error["kind"], hint in error["hint"]) == ("usage", True), error
+
+
+@pytest.mark.parametrize(
+    "template",
+    ["{}", "learn a b {}", "learn a b --{}", "recall a --limit {}", "check --format {}", "show {}"],
+)
+def test_no_error_repeats_what_may_be_a_secret(solo, secret, template):
+    ran = solo.run(*template.format(secret).split())
+
+    assert ran.code in (1, 2)
+    assert secret.lower() not in (ran.out + ran.err).lower()
+
+
+def test_outside_a_repository_the_error_says_so(tmp_path):
+    ran = run("-C", tmp_path, "recall", "anything", "--json")
+
+    assert (ran.code, ran.json["error"]["kind"]) == (1, "git")
+
+
+def test_a_bug_exits_3_without_a_traceback_or_its_text(solo, monkeypatch, capsys, secret):
+    fail_with(monkeypatch, KeyError(secret))
+
+    assert app.run(["-C", str(solo.path), "recall", "x"]) == 3
+    said = capsys.readouterr().err
+    assert "unexpected KeyError in gitmem.cli.commands.recall" in said
+    assert "Traceback" not in said
+    assert secret not in said
+
+
+def test_a_full_disk_is_no_bug(solo, monkeypatch):
+    fail_with(monkeypatch, OSError(errno.ENOSPC, "No space left on device"))
+
+    assert "No space left" in solo.error("recall", "x")["message"]
+
+
+def test_an_interrupt_exits_130(solo, monkeypatch):
+    fail_with(monkeypatch, KeyboardInterrupt())
+
+    assert solo.run("recall", "x").code == 130

@@ -1,0 +1,87 @@
+"""What reaches a terminal or a pipe."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from gitmem.cli import app
+from tests.support.clones import COMMAND, note, run
+
+HEAVY = {
+    *("pygit2", "yaml", "jsonschema", "github3", "requests", "numpy", "onnxruntime", "rich"),
+    *("huggingface_hub", "mcp", "starlette", "kingfisher_sdk", "filelock", "markdown_it"),
+}
+COMMANDS = [name for names in app.SECTIONS.values() for name in names]
+
+
+def imported(*arguments):
+    command = [sys.executable, "-X", "importtime", *COMMAND[1:], *arguments]
+    done = subprocess.run(command, input="{}", capture_output=True, text=True, check=True)
+    return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+
+
+def test_help_hook_and_recall_load_no_heavy_library(solo):
+    solo.commit({".gitmem.yaml": "format: 1\n", "knowledge/a.md": note("Use pnpm", always=True)})
+    solo.json("sync")
+
+    for arguments in (
+        ["--help"],
+        ["recall", "pnpm"],
+        ["hook", "session-start", "--client", "claude"],
+    ):
+        assert not HEAVY & imported("-C", solo.path, *arguments), arguments
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_has_help_and_all_but_three_take_json(name):
+    ran = run(*([name, "status"] if name == "run" else [name]), "--help")
+
+    assert (ran.code, "--json" in ran.out) == (0, name not in ("export", "hook", "mcp"))
+
+
+@pytest.mark.parametrize(
+    "arguments", ["recall red", "search red", "list", "show red", "export", "check"]
+)
+def test_a_learning_cannot_drive_the_terminal(solo, arguments):
+    text = note("Red \x1b[31m\x1b]0;title\x07 \x9b2J", "Over\rwritten \x08", when="\x1b[2J")
+    solo.commit(
+        {"knowledge/red\x1b[5m.md": text} if os.name == "posix" else {"knowledge/red.md": text}
+    )
+
+    ran = solo.run(*arguments.split())
+
+    assert "red" in ran.out
+    assert not set("\x1b\x07\x9b\r\x08") & set(ran.out + ran.err)
+
+
+def test_text_survives_a_locale_that_is_not_utf_8(solo):
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    options = {"env": os.environ | locale}
+    solo.commit({"knowledge/données/café.md": note("Le café 数据库 est fermé", "Déjà vu.")})
+
+    assert "Le café 数据库" in solo.process("recall", "café 数据库 fermé", **options).out
+    assert solo.process("show", "café", "--json", **options).json["learning"]["role"] == "données"
+    outcome = solo.process("update", "café", "--detail", "Très 好", "--json", **options).json
+    assert "Très 好" in solo.git("show", f"{outcome['proposal']['branch']}:{outcome['path']}")
+    assert solo.process("check", **options).code == 0
+
+
+def test_a_reader_that_leaves_early_gets_no_traceback(solo):
+    solo.commit({f"knowledge/{n}.md": note("Long", "word " * 5000) for n in range(20)})
+
+    with solo.spawn("export") as child:
+        child.stdout.close()
+        assert child.stderr.read() == ""
+
+
+def test_the_shell_completes_commands_and_flags():
+    def completions(words):
+        last = len(words.split(" ")) - 1
+        asked = {"_GITMEM_COMPLETE": "bash_complete", "COMP_WORDS": words, "COMP_CWORD": str(last)}
+        done = subprocess.run(COMMAND, env=os.environ | asked, capture_output=True, text=True)
+        return [line.partition(",")[2] for line in done.stdout.split()]
+
+    assert completions("gitmem reca") == ["recall"]
+    assert completions("gitmem learn --imp") == ["--impact"]

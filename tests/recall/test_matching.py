@@ -1,0 +1,118 @@
+"""Matching by words and by meaning, with the real model."""
+
+import random
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from gitmem.recall import matrix
+from tests.support.clones import note
+
+SCRIPTS = {
+    "identifier": (
+        "Call refreshAccessToken before each upload",
+        "why does refresh_access_token fail",
+    ),
+    "cpp": ("Build the C++ bindings with clang", "compile C++ bindings"),
+    "csharp": ("Build the C# bindings with dotnet", "compile C# bindings"),
+    "accents": ("La génération du résumé échoue sans modèle", "generation du resume echoue"),
+    "chinese": ("数据库迁移之前必须先备份订单表", "如何进行数据库迁移和备份"),
+    "japanese": ("デプロイの前にキャッシュを削除する", "キャッシュの削除方法"),
+    "korean": ("배포 전에 데이터베이스 백업을 확인하세요", "데이터베이스 백업 방법"),
+    "russian": (
+        "Перезапускайте очередь после обновления конфигурации",
+        "обновление конфигураций очереди",
+    ),
+}
+
+
+@pytest.fixture(params=["lexical", "hybrid"])
+def matcher(request):
+    if request.param == "hybrid":
+        request.getfixturevalue("hybrid")
+    return request.param
+
+
+def test_a_task_in_other_words_finds_its_learning_by_meaning(store, hybrid, monkeypatch):
+    task = "my inserts hang whenever a long analytics query is reading the embedded db"
+    result = store.json("search", task)
+    assert (result["matcher"], result["learnings"][0]["id"]) == ("hybrid", "wal")
+
+    monkeypatch.setenv("GITMEM_MATCHER", "lexical")
+    assert store.recalled(task) == []
+
+
+def test_a_learning_whose_only_link_is_its_trigger_comes_back(store, matcher):
+    ask = note("Talk to finance first", "They own the ledger.", when="Changing how tax is rounded")
+    store.commit({"knowledge/finance.md": ask})
+
+    assert store.recalled("change the rounding of tax amounts") == ["finance"]
+    assert store.recalled("round the corners of the avatar") == []
+
+
+def test_identifiers_accents_and_other_scripts_all_match(solo, matcher):
+    solo.commit({f"knowledge/{name}.md": note(text) for name, (text, _) in SCRIPTS.items()})
+
+    firsts = {name: solo.recalled(task)[:1] for name, (_, task) in SCRIPTS.items()}
+
+    assert firsts == {name: [name] for name in SCRIPTS}
+    for unrelated in ("登录按钮的颜色不对", "Поменяй цвет кнопки входа", "로그인 버튼 색상 변경"):
+        assert solo.recalled(unrelated) == []
+
+
+def test_a_long_task_is_matched_by_its_parts(store, matcher):
+    filler = (
+        "The marketing team has asked for a new landing page before the spring launch. "
+        "Legal still has to sign off the wording of the cookie banner. "
+        "Please keep the brand colours, and check the copy with the design team. "
+    )
+    task = f"{filler * 3}Also, SQLite says database is locked when the report job runs. {filler}"
+
+    assert store.recalled(task) == ["wal"]
+    assert store.recalled(filler * 4) == []
+
+
+@pytest.mark.parametrize("chat", ["go on", "yes please", "thanks, that works", "?", "ok"])
+def test_chat_gets_nothing(store, matcher, chat):
+    assert store.recalled(chat) == []
+
+
+def test_any_string_is_a_valid_query(store, matcher):
+    memory = store.memory
+    odd = ['" OR NEAR(', "\0", "\ud800", "*", "a" * 100_000, "a. " * 50_000, "\u0301", "[CLS]"]
+    for task in odd:
+        assert memory.recall(task).matcher == memory.search(task).matcher == matcher
+
+    @settings(max_examples=40, derandomize=True, deadline=None, suppress_health_check=HealthCheck)
+    @given(st.text(st.characters()))
+    def answers(task):
+        assert memory.recall(task, explain=True).matcher == matcher
+
+    answers()
+
+
+def test_the_shortlist_of_a_large_store_keeps_the_nearest(store, hybrid, monkeypatch):
+    chance = random.Random(1)
+    words = [
+        "invoice",
+        "garden",
+        "piano",
+        "harbour",
+        "meeting",
+        "ticket",
+        "ladder",
+        "holiday",
+        "recipe",
+        "museum",
+    ]
+    others = {f"knowledge/{n}.md": note(" ".join(chance.sample(words, 4))) for n in range(60)}
+    store.commit(others)
+    store.json("sync")
+    task = "my inserts hang whenever a long analytics query is reading the embedded db"
+    exact = store.json("search", task, "--limit", "1")["learnings"]
+
+    monkeypatch.setattr(matrix, "SHORTLIST", 20)
+
+    assert store.json("search", task, "--limit", "1")["learnings"] == exact
+    assert exact[0]["id"] == "wal"
