@@ -22,7 +22,7 @@ def test_an_error_reads_as_a_cause_and_a_hint(solo):
     assert (ran.code, ran.out) == (1, "")
     assert ran.err.splitlines() == [
         "error: impact must be a number from 0 to 1",
-        "hint: for example, impact: 0.8",
+        "hint: for example, impact: 0.7",
     ]
 
 
