@@ -22,8 +22,8 @@ class Patience:
     def answer(self, call: Callable[[], object], without_remote: Callable[[], object]) -> object:
         known_slow = self._overdue is not None and not self._overdue.done()
         running = _in_background(call)
-        # A forge in good health takes a few seconds. One that hangs is waited for only once.
-        wait([running], timeout=_MOMENT if known_slow else environment.time_limit() / 4)
+        # A remote that hangs is waited for only once.
+        wait([running], timeout=_MOMENT if known_slow else _seconds())
         if not running.done():
             self._overdue = running
             # Safe, since a proposal made twice is one proposal. If it fails, the call decides.
@@ -32,6 +32,11 @@ class Patience:
                 if not running.done():
                     return provisional
         return running.result()
+
+
+def _seconds() -> float:
+    """Five by default, which is enough for a forge in good health."""
+    return environment.time_limit() / 4
 
 
 def _in_background(call: Callable[[], object]) -> Future[object]:

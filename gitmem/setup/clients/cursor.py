@@ -6,8 +6,8 @@ from gitmem.setup.clients import wiring
 from gitmem.setup.clients.files import File
 from gitmem.setup.clients.settings import Entry, Settings
 
-_HOOKS = '{\n  "version": 1\n}\n'
-_PERMISSIONS = '{\n  "permissions": {\n    "allow": []\n  }\n}\n'
+_HOOKS = '{\n  "version": 1\n}'
+_PERMISSIONS = '{\n  "permissions": {\n    "allow": []\n  }\n}'
 
 
 def files(events: Collection[str]) -> list[File]:

@@ -87,18 +87,18 @@ def append(text: str, parent: Node, key: str | None, value: Any) -> str:
 
 
 def remove(text: str, parent: Node, child: Child) -> str:
-    before = text[: child.start].rstrip(" \t")
-    after = text[child.node.end :]
+    earlier = parent.children[: parent.children.index(child)]
+    # The comma before it, or else the opening bracket.
+    mark = (earlier[-1].comma if earlier else None) or parent.start
+    gap, after = text[mark + 1 : child.start].rstrip(" \t"), text[child.node.end :]
     if child.comma is not None:
         after = text[child.node.end : child.comma] + text[child.comma + 1 :]
-    # What follows on the line must not slide into a comment on the line above.
-    if before.endswith("\n") and (after[:1] in "\r\n" or "//" not in before.splitlines()[-1]):
-        before = before.removesuffix("\n").removesuffix("\r")
-    if child.comma is None and len(parent.children) > 1:
-        comma = parent.children[-2].comma
-        assert comma is not None
-        before = before[:comma] + before[comma + 1 :]
-    return before + after
+    # What follows on its line must not slide into a comment on the line above.
+    below_comment = any(it.startswith("//") for it in re.findall(_COMMENT, gap)[-1:])
+    if gap.endswith("\n") and (after.startswith(("\r", "\n")) or not below_comment):
+        gap = gap.removesuffix("\n").removesuffix("\r")
+    drops_comma = bool(earlier) and child.comma is None
+    return text[: mark if drops_comma else mark + 1] + gap + after
 
 
 def _node(text: str, start: int) -> Node:

@@ -9,7 +9,8 @@ from gitmem.setup.clients import jsonc
 from gitmem.setup.clients.files import Edited, Found, kept_entry, unreadable
 from gitmem.setup.clients.jsonc import Child, Node
 
-_FILE = "file"
+# Keys of `Found`: the file held no JSON, or a root with nothing in it.
+_BLANK, _ROOT = "blank", "root"
 
 
 @dataclass(frozen=True)
@@ -44,21 +45,22 @@ class Settings:
     path: str
     entries: tuple[Entry, ...]
     # What the client requires of a file that has nothing else in it.
-    skeleton: str = "{}\n"
+    skeleton: str = "{}"
 
     def found_in(self, text: str | None) -> Found:
         if text is None:
             return {}
-        if self._is_empty(text):
-            return {_FILE: text}
-        root, found = self._parse(text), {}
+        if jsonc.is_blank(text):
+            return {_BLANK: ""}
+        root = self._parse(text)
+        found = {_ROOT: text[root.start : root.end]} if self._is_bare(text, root) else {}
         for entry in self.entries:
             if entry.among(root.at(entry.path)):
                 found[entry.name] = ""
             for path in _steps(entry.path):
-                if (node := root.at(path)) and not node.children:
+                if (node := root.at(path)) and _is_empty(text, node):
                     found[json.dumps(path)] = text[node.start : node.end]
-        return found | ({_FILE: text} if text == self.skeleton else {})
+        return found
 
     def is_wired(self, text: str | None) -> bool:
         root = self._parse(self._seeded(text))
@@ -83,9 +85,13 @@ class Settings:
             return Edited(text)
         for entry in reversed(self.entries):
             text = self._without(text, entry, found)
-        original = found.get(_FILE)
-        untouched = "".join(text.split()) == "".join(self._seeded(original).split())
-        return Edited(original if untouched else text)
+        root = self._parse(text)
+        if not self._is_bare(text, root):
+            return Edited(text)
+        if _ROOT in found:
+            return Edited(_replaced(text, root, found[_ROOT]))
+        rest = text[: root.start].removesuffix("\n") + text[root.end :].strip()
+        return Edited(rest if _BLANK in found or rest.strip() else None)
 
     def _with(self, text: str, entry: Entry) -> str:
         root, path, key, value = self._parse(text), entry.path, entry.key, entry.value
@@ -106,27 +112,25 @@ class Settings:
         for path in _steps(entry.path):
             root = self._parse(text)
             node, holder = root.at(path), root.at(path[:-1])
-            if not node or not holder or text[node.start + 1 : node.end - 1].strip():
+            if not node or not holder or not _is_empty(text, node):
                 break
-            if (was := self._before(path, found)) is not None:
-                return text[: node.start] + was + text[node.end :]
+            if was := found.get(json.dumps(path)):
+                return _replaced(text, node, was)
             if emptied := holder.member(path[-1]):
                 text = jsonc.remove(text, holder, emptied)
         return text
 
-    def _before(self, path: tuple[str, ...], found: Found) -> str | None:
-        """How an empty container was written, if the user or the skeleton had it."""
-        node = jsonc.parse(self.skeleton).at(path)
-        return found.get(json.dumps(path), self.skeleton[node.start : node.end] if node else None)
-
-    def _is_empty(self, text: str) -> bool:
-        return jsonc.is_blank(text) or "".join(text.split()) == "{}"
+    def _is_bare(self, text: str, root: Node) -> bool:
+        squeezed = "".join(text[root.start : root.end].split())
+        return squeezed in ("{}", "".join(self.skeleton.split()))
 
     def _seeded(self, text: str | None) -> str:
-        if text is None or not self._is_empty(text):
-            return text or self.skeleton
-        comments = text.rstrip() if jsonc.is_blank(text) else ""
-        return f"{comments}\n{self.skeleton}" if comments else self.skeleton
+        if not text:
+            return f"{self.skeleton}\n"
+        if jsonc.is_blank(text):
+            return f"{text}\n{self.skeleton}\n"
+        root = self._parse(text)
+        return _replaced(text, root, self.skeleton) if _is_empty(text, root) else text
 
     def _parse(self, text: str) -> Node:
         try:
@@ -138,6 +142,15 @@ class Settings:
         if not isinstance(root.value, dict):
             raise unreadable(self.path, "it must hold one JSON object")
         return root
+
+
+def _is_empty(text: str, node: Node) -> bool:
+    """Of comments too."""
+    return node.value in ({}, []) and not text[node.start + 1 : node.end - 1].strip()
+
+
+def _replaced(text: str, node: Node, new: str) -> str:
+    return text[: node.start] + new + text[node.end :]
 
 
 def _steps(path: tuple[str, ...]) -> list[tuple[str, ...]]:
