@@ -1,0 +1,158 @@
+import json
+
+import pytest
+
+from gitmem.model.learning import FIELDS, ORIGIN_FIELDS
+from tests.support.clones import note
+from tests.support.mcp import agent_in
+
+WAL = ("Open SQLite in WAL mode", "Without WAL, the report job blocks every write for minutes.")
+LESSON = {
+    "summary": "Drain the queue before a deploy",
+    "detail": "A worker that is killed mid-job bills the customer twice.",
+}
+
+
+@pytest.fixture
+def agent(solo):
+    solo.commit({"knowledge/backend/wal.md": note(*WAL, tags=["sqlite"], paths=["src/db/*.py"])})
+    with agent_in(solo.path) as connected:
+        yield connected
+
+
+def proposed_file(repository, outcome):
+    return repository.git("show", f"{outcome['proposal']['branch']}:{outcome['path']}")
+
+
+def test_the_tools_are_those_of_the_interface_and_the_readers_are_marked(agent):
+    marks = {name: tool.annotations.read_only_hint for name, tool in agent.tools().items()}
+    readers = ("session_start", "recall", "search", "proposals")
+    writers = ("learn", "learn_update", "run_start", "checkpoint", "receipt", "deliver")
+    assert marks == dict.fromkeys(readers, True) | dict.fromkeys(writers, False)
+
+
+def test_the_tool_list_is_small(agent):
+    listed = [
+        {"name": tool.name, "description": tool.description, "inputSchema": tool.input_schema}
+        for tool in agent.tools().values()
+    ]
+    assert len(json.dumps(listed)) <= 8_500
+
+
+def test_learn_lists_every_field_and_requires_two(agent):
+    schema = agent.tools()["learn"].input_schema
+    assert schema["properties"].keys() >= {*FIELDS, *ORIGIN_FIELDS, "role", "scope"} - {"origin"}
+    assert schema["required"] == ["summary", "detail"]
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "command"),
+    [
+        ("recall", {"task": "sqlite wal mode"}, ["recall", "sqlite wal mode"]),
+        ("search", {"query": "sqlite"}, ["search", "sqlite"]),
+        ("session_start", {"task": "sqlite wal mode"}, ["start", "sqlite wal mode"]),
+    ],
+)
+def test_the_structured_result_is_the_commands_json(agent, solo, tool, arguments, command):
+    results = [agent.call(tool, **arguments), solo.json(*command)]
+    for result in results:
+        # Each recall lowers a learning's utility a little.
+        assert result["learnings"][0].pop("score") > 0
+    assert results[0] == results[1]
+
+
+def test_the_text_quotes_a_learning_under_its_id(agent):
+    assert f"[wal]\n> {WAL[0]}\n> {WAL[1]}" in agent.text("recall", task="sqlite wal mode")
+    assert agent.text("recall", task="paint the fence") == "No learning applies."
+
+
+def test_lists_numbers_and_booleans_may_arrive_as_strings(agent, solo):
+    outcome = agent.call(
+        "learn", **LESSON, tags='["Queue", "deploy"]', impact="0.8", always="true", here="false"
+    )
+    assert outcome["status"] == "proposed"
+    text = proposed_file(solo, outcome)
+    assert all(line in text for line in ("tags: [queue, deploy]", "impact: 0.8", "always: true"))
+    for paths in ('["src/db/open.py"]', "README.md, src/db/open.py"):
+        assert agent.recalled("tidy up", paths=paths, limit="1", role=None) == ["wal"]
+
+
+def test_the_clients_name_fills_the_profile_unless_one_is_given(agent, solo):
+    assert "client_profile: test-client" in proposed_file(solo, agent.call("learn", **LESSON))
+    outcome = agent.call("learn", summary="Pin the image", detail=WAL[1], client_profile="bot")
+    assert "client_profile: bot" in proposed_file(solo, outcome)
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "said"),
+    [
+        ("learn", {"summary": "A", "details": "B"}, "did you mean detail?"),
+        ("learn", LESSON | {"impcat": 1}, "did you mean impact?"),
+        ("learn", LESSON | {"path": "src/a.py"}, "did you mean paths?"),
+        ("learn", {"summary": "A"}, "detail is missing"),
+        ("learn", LESSON | {"impact": "high"}, "impact must be a number from 0 to 1"),
+        ("learn", LESSON | {"here": "perhaps"}, "here must be true or false"),
+        ("learn", LESSON | {"detail": {"a": 1}}, "detail must be text"),
+        ("recall", {"tsak": "x"}, "did you mean task?"),
+        ("recall", {"task": "x", "at": "HEAD"}, "there is no argument at"),
+        ("recall", {"task": "x", "limit": "-1"}, "limit must be a whole number"),
+        ("learn_update", {"id": "wal", "status": "retired"}, "a reason is needed"),
+        ("learn_update", {"id": "wal", "delete": True, "impact": 1}, "cannot be changed too"),
+        ("approve", {}, "there is no such tool"),
+    ],
+)
+def test_a_bad_call_is_an_error_that_says_what_is_right(agent, solo, tool, arguments, said):
+    assert said in agent.error(tool, **arguments)["message"]
+    assert solo.branches() == []
+
+
+def test_a_secret_is_neither_stored_nor_repeated(agent, solo, secret):
+    for arguments in ({"detail": f"Sign in with {secret}"}, {"tags": [secret]}, {secret: "x"}):
+        result = agent.result("learn", **LESSON | arguments)
+        assert result.is_error
+        assert secret.lower()[6:] not in result.model_dump_json().lower()
+    assert not solo.holds(secret)
+
+
+def test_recall_by_id_gives_in_full_what_the_budget_shortened(agent, solo):
+    detail = "SQLite must be in WAL mode, or it locks. " * 300 + "That is all."
+    solo.commit({"knowledge/backend/wal.md": note(WAL[0], detail)})
+    assert agent.call("recall", task=WAL[0])["learnings"][0]["truncated"]
+    for task in ("", WAL[0]):
+        (whole,) = agent.call("recall", task=task, ids="wal")["learnings"]
+        assert (whole["detail"], whole["truncated"]) == (detail, False)
+
+
+def test_recall_by_id_serves_nothing_retired_or_unmerged(agent, solo):
+    solo.commit({"knowledge/old.md": note("Use CVS", "It has branches.", status="retired")})
+    found = agent.call("recall", ids=["old"])
+    assert (found["learnings"], found["warnings"]) == ([], ["old is retired"])
+    assert agent.error("recall", ids=[agent.call("learn", **LESSON)["id"]])["kind"] == "not-found"
+
+
+@pytest.mark.parametrize(
+    ("changes", "line"),
+    [
+        ({"impact": "0.9", "unset": "tags"}, "+impact: 0.9"),
+        ({"status": "retired", "reason": "We moved to Postgres"}, "+status: retired"),
+        ({"superseded_by": "pg", "reason": "We moved"}, "+status: superseded"),
+        ({"delete": "true", "reason": "It was never true"}, "+++ /dev/null"),
+    ],
+)
+def test_learn_update_changes_retires_supersedes_and_deletes(agent, solo, changes, line):
+    solo.commit({"knowledge/pg.md": note("Use Postgres", "It takes many writers.")})
+    branch = agent.call("learn_update", id="wal", **changes)["proposal"]["branch"]
+    assert line in solo.git("diff", "main", branch).splitlines()
+    assert [it["branch"] for it in agent.call("proposals")["proposals"]] == [branch]
+    assert "unreviewed" in agent.text("proposals")
+
+
+def test_here_writes_into_the_work_tree(agent, solo):
+    outcome = agent.call("learn", **LESSON, here=True)
+    assert outcome["status"] == "saved"
+    assert LESSON["detail"] in (solo.path / outcome["path"]).read_text()
+
+
+def test_outside_a_repository_the_server_starts_and_its_tools_say_why(tmp_path):
+    with agent_in(tmp_path) as lost:
+        assert "not in a git repository" in lost.error("recall", task="anything")["message"]

@@ -1,0 +1,201 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from jsonschema import Draft202012Validator
+
+from gitmem.model import schema
+from gitmem.state.outbox import Outbox
+from tests.support.clones import Clone
+from tests.support.mcp import agent_in, eventually
+
+_WORKER = """
+import itertools, sys, gitmem
+runs = gitmem.open(sys.argv[1]).run
+runs.start("auth", objective="Replace the session cookie")
+for step in itertools.count():
+    runs.checkpoint(f"Step {step}", phase="implement")
+    print(step, flush=True)
+"""
+
+
+def journal(repository):
+    return repository.path / ".git/gitmem/runs.jsonl"
+
+
+def listed(repository):
+    return [(it["name"], it["status"]) for it in repository.json("run", "list")["runs"]]
+
+
+def test_a_killed_process_is_resumed_in_a_new_one(solo):
+    command = [sys.executable, "-c", _WORKER, solo.path]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as worker:
+        eventually(lambda: int(worker.stdout.readline()) >= 2)
+        worker.kill()
+    solo.write({"session.py": "half = 'done'\n"})
+
+    resumed = solo.process("start", "--json").json["run"]
+    assert (resumed["name"], resumed["status"], resumed["phase"]) == ("auth", "active", "implement")
+    assert resumed["last_checkpoint"]["message"] == f"Step {resumed['checkpoints'] - 1}"
+    assert resumed["checkpoints"] >= 3
+    assert resumed["changed_files"] == ["session.py"]
+    with agent_in(solo.path, process=True) as agent:
+        assert agent.call("session_start")["run"] == resumed
+        assert "1 file changed since then: session.py" in agent.text("session_start")
+        agent.call("checkpoint", message="Done", phase="validate", artifacts='["session.py"]')
+        agent.call("receipt", command="pytest", passed=True, tests="3")
+        assert "- Artifacts: session.py" in agent.text("deliver")
+    assert listed(solo) == [("auth", "delivered")]
+
+
+def test_two_worktrees_keep_their_runs_apart(solo, tmp_path):
+    solo.git("worktree", "add", tmp_path / "second")
+    second = Clone(tmp_path / "second")
+    solo.json("run", "start", "auth")
+    solo.json("run", "receipt", "--command", "pytest", "--passed")
+    assert second.json("start")["run"] is None
+    with agent_in(second.path) as agent:
+        agent.call("run_start", name="auth")
+        assert agent.call("deliver")["status"] == "blocked"
+    assert solo.json("run", "deliver")["basis"] == "receipt"
+    assert listed(second) == [("auth", "active")]
+
+
+def test_starting_another_leaves_the_first_resumable(solo):
+    solo.json("run", "start", "auth", "--objective", "New cookies", "--task-type", "rca")
+    solo.json("run", "checkpoint", "Found it", "--phase", "plan", "--artifact", "notes.md")
+    solo.json("run", "start", "typo")
+    assert listed(solo) == [("typo", "active"), ("auth", "paused")]
+    for verb in ("resume", "start"):
+        back = solo.json("run", verb, "auth")
+        assert (back["objective"], back["task_type"], back["phase"]) == (
+            "New cookies",
+            "rca",
+            "plan",
+        )
+        assert (back["last_checkpoint"]["message"], back["artifacts"]) == ("Found it", ["notes.md"])
+
+
+def test_an_abandoned_run_is_over_and_its_name_is_free(solo):
+    solo.json("run", "start", "auth")
+    solo.json("run", "receipt", "--command", "pytest", "--passed")
+    solo.json("run", "start", "typo")
+    solo.json("run", "abandon", "auth")
+    assert solo.json("run", "status")["name"] == "typo"
+    assert solo.error("run", "resume", "auth")["kind"] == "not-found"
+    assert solo.json("run", "start", "auth")["receipts"] == []
+
+
+def test_a_blocked_run_cannot_change_its_task_type(solo):
+    solo.json("run", "start", "auth")
+    assert solo.error("run", "start", "auth", "--task-type", "docs")["kind"] == "conflict"
+
+
+def test_without_a_run_the_verbs_say_how_to_start_one(solo):
+    assert solo.json("run", "status")["status"] == "none"
+    for verb in (["checkpoint", "x"], ["deliver"], ["abandon"]):
+        assert "gitmem run start NAME" in solo.error("run", *verb)["hint"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["start", " "], "name must be"),
+        (["start", "x" * 101], "name must be"),
+        (["start", "x", "--task-type", "cooking"], "task_type must be one of coding"),
+        (["checkpoint", " "], "message is missing"),
+        (["checkpoint", "x", "--phase", "done"], "phase must be one of research"),
+        (["receipt", "--command", "x"], "either --passed or --failed"),
+        (["receipt", "--command", "x", "--passed", "--tests=-1"], "tests must be"),
+        (["receipt", "--command", "x", "--passed", "--failures", "2"], "has not passed"),
+        (["deliver", "--expires", "soon"], "expires must be a date"),
+    ],
+)
+def test_bad_input_is_refused_and_records_nothing(solo, arguments, said):
+    solo.json("run", "start", "auth")
+    before = journal(solo).read_bytes()
+    assert said in solo.error("run", *arguments, code=2)["message"]
+    assert journal(solo).read_bytes() == before
+
+
+def test_a_secret_is_refused_in_any_text(solo, secret):
+    solo.json("run", "start", "auth")
+    for arguments in (
+        ["start", secret],
+        ["start", "x", "--objective", secret],
+        ["checkpoint", secret],
+        ["checkpoint", "x", "--artifact", secret],
+        ["receipt", "--passed", "--command", f"deploy --token {secret}"],
+        ["deliver", "--override", secret, "--authorized-by", "on-call"],
+    ):
+        error = solo.error("run", *arguments)
+        assert error["kind"] == "secret"
+        assert secret not in str(error)
+    assert not solo.holds(secret)
+
+
+def test_a_receipts_command_is_never_run(solo):
+    solo.json("run", "start", "auth")
+    said = solo.run("run", "receipt", "--command", f"touch {solo.path}/ran", "--passed").out
+    solo.json("run", "deliver")
+    assert "caller-reported" in said
+    assert not (solo.path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        b'{"format": 1, "event": "checkpo',
+        b"\x00\xff\xfe\n",
+        b"[1]\n",
+        b'{"format": 1, "event": "receipt", "run": [], "name": "auth", "at": "x"}\n',
+        b'{"format": 2, "event": "teleported"}\n',
+    ],
+)
+def test_a_damaged_record_costs_that_record_only(solo, damage):
+    solo.json("run", "start", "auth")
+    solo.json("run", "checkpoint", "First")
+    journal(solo).write_bytes(journal(solo).read_bytes() + damage)
+    status = solo.json("run", "checkpoint", "Second")
+    assert (status["checkpoints"], status["last_checkpoint"]["message"]) == (2, "Second")
+    assert [warning.split(": ")[0] for warning in status["warnings"]] == [f"{journal(solo)}:3"]
+
+
+def test_a_run_outlives_the_loss_of_its_first_record(solo):
+    solo.json("run", "start", "auth")
+    solo.json("run", "checkpoint", "First")
+    journal(solo).write_bytes(journal(solo).read_bytes()[20:])
+    status = solo.json("run", "status")
+    assert (status["name"], status["status"], status["checkpoints"]) == ("auth", "active", 1)
+
+
+def test_records_are_only_appended_and_fit_their_schema(solo):
+    before = b""
+    for arguments in (
+        ["start", "auth"],
+        ["checkpoint", "First", "--artifact", "a"],
+        ["receipt", "--command", "pytest", "--passed", "--tests", "1"],
+        ["resume", "auth"],
+        ["deliver"],
+    ):
+        solo.json("run", *arguments)
+        after = journal(solo).read_bytes()
+        assert after.startswith(before)
+        Draft202012Validator(schema.load("run")).validate(json.loads(after.removeprefix(before)))
+        before = after
+
+
+def test_a_learning_takes_its_phase_and_task_type_from_the_run(solo):
+    solo.json("run", "start", "slow-login", "--task-type", "rca")
+    solo.json("run", "checkpoint", "Found it", "--phase", "validate")
+    solo.json("run", "receipt", "--command", "make e2e", "--passed", "--tests", "7")
+    outcome = solo.json("learn", "Cache the signing keys", "Fetching them makes each login slow.")
+    proposal = solo.git("show", outcome["proposal"]["branch"])
+    for expected in ("task_type: rca", "phase_affinity: [validate]", "run: slow-login"):
+        assert expected in proposal
+    (record,) = Outbox(journal(solo).parent).records("project")
+    assert record.notes["Run"] == [
+        "slow-login (rca, phase validate)",
+        "receipt for make e2e: passed (7 tests, caller-reported)",
+    ]
