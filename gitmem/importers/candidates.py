@@ -60,27 +60,30 @@ def drafted(
 
 def new(
     project: Project, scope: Scope, candidates: Sequence[Candidate], tally: Tally
-) -> Iterator[Candidate]:
+) -> list[Candidate]:
     own = Outbox(project.state).records(scope.name, State.OPEN)
     company = Company(project, scope.name, [shelf_of(it, scope.shelf.directory) for it in own])
     learnings = [it.learning for it in candidates]
     known = company.proposed_twins(learnings) | company.published_twins(learnings)
-    accepted: dict[str, Learning] = {}
+    accepted: dict[str, Candidate] = {}
     for candidate in candidates:
         item, learning = candidate.item, candidate.learning
         key = layout.fold(learning.id)
         earlier = accepted.get(key)
-        twin = known.get(learning.path) or (earlier if _same(earlier, learning) else None)
+        twin = known.get(learning.path)
         is_taken = earlier is not None or key in scope.shelf.paths_by_id
-        if twin or (is_taken and is_generated(learning)):
+        if earlier and _same(earlier.learning, learning):
+            tally.duplicates += 1
+            accepted[key] = _joined(earlier, candidate)
+        elif twin or (is_taken and is_generated(learning)):
             tally.duplicates += 1
             tally.note(item, *_lost_with(learning, twin))
         elif is_taken:
             cause = f"another learning has the id {learning.id}"
             tally.refuse(item, Finding(Rule.PATH, cause, "change that one with gitmem update"))
         else:
-            accepted[key] = learning
-            yield candidate
+            accepted[key] = candidate
+    return list(accepted.values())
 
 
 def sound(scope: Scope, candidates: Sequence[Candidate], tally: Tally) -> list[Candidate]:
@@ -105,11 +108,23 @@ def sound(scope: Scope, candidates: Sequence[Candidate], tally: Tally) -> list[C
     return list(passed.values())
 
 
-def _same(one: Learning | None, other: Learning) -> bool:
-    return one is not None and (
-        identity.statement(one.summary, one.detail)
-        == identity.statement(other.summary, other.detail)
+def _same(one: Learning, other: Learning) -> bool:
+    said = identity.statement(one.summary, one.detail)
+    return said == identity.statement(other.summary, other.detail)
+
+
+def _joined(first: Candidate, copy: Candidate) -> Candidate:
+    """Teams keep one rule in several clients' files. It applies wherever any copy did."""
+    if first.learning.active != copy.learning.active:
+        return first if first.learning.active else copy
+    one, other = first.learning, copy.learning
+    learning = replace(
+        one,
+        always=one.always or other.always,
+        paths=tuple(dict.fromkeys(one.paths + other.paths)),
+        evidence=tuple(dict.fromkeys(one.evidence + other.evidence)),
     )
+    return Candidate(first.item, learning)
 
 
 def _lost_with(duplicate: Learning, twin: Learning | None) -> Iterator[str]:

@@ -46,9 +46,9 @@ def split(page: Page, shared: Item, title: Title, *, down_to: int = 0) -> Iterat
     headings = [it for it in _with_text(page) if it != title.heading]
     cutter = _Cutter(page, title, down_to)
     parts = [part for part in cutter.parts(page.body, headings, (), 1) if part.text]
+    # A lone heading at the top is too little for a learning.
     if len(parts) > 1 and re.fullmatch(r"#+ .*", parts[0].text):
-        del parts[0]
-        shared = shared.with_notes("a heading with no text under it was left out")
+        parts[:2] = [replace(parts[1], text=f"{parts[0].text}\n\n{parts[1].text}")]
     for number, part in enumerate(parts):
         # Others name the page, and its first part stands for it.
         yield _item(replace(shared, names=()) if number else shared, title, part)
