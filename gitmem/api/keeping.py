@@ -8,8 +8,8 @@ from gitmem.api.clone import Clone
 
 if TYPE_CHECKING:
     from gitmem.checks.report import Report
-    from gitmem.proposals.upkeep import Upkeep
     from gitmem.runs.verbs import Runs
+    from gitmem.setup.doctor.results import Diagnosis
     from gitmem.setup.results import Written
 
 
@@ -24,12 +24,21 @@ class Keeping(Clone):
             return init.init_user()
         return init.init(self._project(), owner=owner, install_from=install_from)
 
-    def verify(self, *, propose: bool = False) -> Report | Upkeep:
+    def verify(self, *, propose: bool = False) -> Report:
         """Assertions and expiry against the code. With `propose`, offer to retire what fails."""
-        from gitmem.checks import verification
-        from gitmem.proposals import upkeep
+        if propose:
+            from gitmem.proposals import upkeep
 
-        return (upkeep.propose if propose else verification.verify)(self._project())
+            return upkeep.propose(self._project())
+        from gitmem.checks import verification
+
+        return verification.verify(self._project())
+
+    def doctor(self) -> Diagnosis:
+        """What is set up, whether the forge enforces approval, and the fix for each gap."""
+        from gitmem.setup.doctor import examination
+
+        return examination.examine(self._project())
 
     @property
     def run(self) -> Runs:

@@ -1,0 +1,30 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from gitmem.cli import options, terminal
+
+if TYPE_CHECKING:
+    from gitmem.setup.doctor.results import Diagnosis
+
+_COLOURS = {"enforced": "green", "convention": "yellow", "unknown": "yellow"}
+
+
+@click.command("doctor")
+@options.as_json
+def command(as_json: bool) -> None:
+    """Show what is set up, and what the forge enforces."""
+    options.answer(options.memory().doctor(), as_json, _show)
+
+
+def _show(diagnosis: Diagnosis) -> None:
+    width = max(len(check.name) for check in diagnosis.checks)
+    for check in diagnosis.checks:
+        mark = click.style("ok ", fg="green") if check.ok else click.style("gap", fg="yellow")
+        click.echo(f"{mark}  {check.name:{width}}  {terminal.one_line(check.message)}")
+        if check.hint:
+            terminal.say(f"     {'':{width}}  {terminal.one_line(check.hint)}", fg="cyan")
+    terminal.say()
+    terminal.say(diagnosis.summary, fg=_COLOURS[diagnosis.approval], bold=True)

@@ -1,0 +1,70 @@
+"""Where this clone publishes to, and as whom."""
+
+from collections.abc import Iterator
+
+from gitmem import config, environment
+from gitmem.errors import Conflict
+from gitmem.forges.wiring import remote_urls
+from gitmem.git import urls
+from gitmem.proposals.board import Board
+from gitmem.setup.doctor.results import Check
+from gitmem.sources.project import Project
+
+
+def remote(board: Board) -> Iterator[Check]:
+    wiring, commit = board.source.wiring, board.published.commit
+    if board.remote_trouble:
+        yield Check.failed("remote", board.remote_trouble, "check the remote's URL")
+    elif commit is None:
+        hint = "make a first commit" + (", and push it" if wiring.remote else "")
+        yield Check("remote", False, "nothing is published yet", hint)
+    else:
+        message = f"{board.branches.base} at {commit[:12]} is published"
+        if wiring.remote is None:
+            message += "; there is no remote, so proposals are local branches"
+        else:
+            message += f" by {wiring.remote.name} ({urls.without_credentials(wiring.remote.url)})"
+        if wiring.push_remote and wiring.push_remote != wiring.remote:
+            message += f"; proposals go to {wiring.push_remote.name}"
+        yield Check("remote", True, message)
+
+    repository = board.source.repository
+    was_chosen = environment.setting("REMOTE") or "gitmem.remote" in repository.settings
+    name = wiring.remote.name if wiring.remote else None
+    if not was_chosen and name != "upstream" and "upstream" in remote_urls(repository):
+        message = f"there is a remote called upstream, but learnings come from {name}"
+        hint = (
+            "if upstream is your team's: git config gitmem.remote upstream &&"
+            f" git config gitmem.pushRemote {name}; if not: git config gitmem.remote {name}"
+        )
+        yield Check("upstream", False, message, hint)
+
+
+def configuration(board: Board) -> Check:
+    published = board.published
+    if published.warnings:
+        return Check("configuration", False, published.warnings[0], f"correct {config.FILE}")
+    try:
+        board.branches.require_room(f"{board.branches.prefix}proposal")
+    except Conflict as blocked:
+        return Check.failed("configuration", blocked, "until then, proposals wait in the outbox")
+    origin = config.FILE if published.entry(config.FILE) else "the defaults"
+    return Check("configuration", True, f"learnings are in {published.directory}/, by {origin}")
+
+
+def token(board: Board) -> Iterator[Check]:
+    if board.forge_trouble:
+        yield Check.failed("token", board.forge_trouble, "check GITMEM_TOKEN and GITMEM_API_URL")
+    elif board.forge.name != "git":
+        holder = board.forge.user() or "an App or a workflow"
+        yield Check("token", True, f"signed in to {board.forge.name} as {holder}")
+
+
+def sources(project: Project) -> Iterator[Check]:
+    for source in project.sources[1:]:
+        snapshot, name = source.snapshot, f"source {source.name}"
+        if snapshot.warnings or snapshot.commit is None:
+            message = "; ".join(snapshot.warnings).removeprefix(f"{name}: ")
+            yield Check(name, False, message, "check its URL, then run: gitmem sync")
+        else:
+            yield Check(name, True, f"at {snapshot.commit[:12]}, as of the last sync")

@@ -1,0 +1,49 @@
+"""What this machine has: the model, the index, the outbox and the agent clients."""
+
+from gitmem import environment
+from gitmem.model.wording import counted
+from gitmem.recall import catalog, model
+from gitmem.recall.index import Index
+from gitmem.setup import clients
+from gitmem.setup.doctor.results import Check
+from gitmem.sources.project import Project
+from gitmem.state.outbox import Outbox, State
+
+_SYNC = "run: gitmem sync"
+
+
+def embedding_model() -> Check:
+    if environment.matcher() == "lexical":
+        return Check("model", True, "none is needed, since GITMEM_MATCHER is lexical")
+    if faulty := model.faulty_files():
+        message = f"{model.folder() / faulty[0]} is missing or damaged; matching is by words alone"
+        return Check("model", False, message, _SYNC)
+    return Check("model", True, f"{model.REPOSITORY} is in {model.folder()}")
+
+
+def index(project: Project) -> Check:
+    def look(index: Index) -> Check:
+        size = counted(index.size(), "learning")
+        if warnings := index.warnings():
+            return Check("index", False, f"{size}, but {warnings[0]}", "see: gitmem check")
+        if environment.matcher() == "hybrid" and (behind := index.unembedded()):
+            return Check("index", False, f"{size}, {behind:,} not yet matched by meaning", _SYNC)
+        return Check("index", True, f"{size} can be recalled")
+
+    return catalog.consult(project, look)
+
+
+def outbox(project: Project) -> Check:
+    stored = Outbox(project.state)
+    waiting = [it for source in project.sources for it in stored.records(source.name, State.QUEUED)]
+    if not waiting:
+        return Check("outbox", True, "nothing waits to be sent")
+    because = f": {waiting[-1].reason}" if waiting[-1].reason else ""
+    return Check("outbox", False, f"{counted(len(waiting), 'proposal')} not sent{because}", _SYNC)
+
+
+def agent_clients(project: Project) -> Check:
+    if connected := clients.connected(project.repository.root):
+        return Check("clients", True, f"connected: {', '.join(connected)}")
+    hint = f"run: gitmem connect {'|'.join(clients.CLIENTS)}"
+    return Check("clients", False, "no agent client is connected", hint)
