@@ -48,7 +48,8 @@ def log(project: Project, name: str, *, ask_forge: bool = True) -> Log:
         approval = _as_git_has_it(landing)
         if ask_forge and not warnings:
             try:
-                approval = board.forge.approval(landing.id) or approval
+                if found := board.forge.approval(landing.id):
+                    approval = Approval(found.approver or approval.approver, found.url)
             except GitmemError as error:
                 warnings.append(f"approvers are as git has them, since {error.message}")
         for commit in _brought_by(published, learning_id, landing):
@@ -96,6 +97,9 @@ def _as_git_has_it(landing: Commit) -> Approval:
     """A fast-forward looks like a direct push: neither says who decided."""
     if len(landing.parents) > 1:
         return Approval(landing.author, None)
+    # GitHub commits a squash in its own name.
+    if landing.committer in ("GitHub", "GitHub Enterprise"):
+        return Approval(None, None)
     taken_in = landing.committer != landing.author or _SQUASHED_AUTHOR.search(landing.message)
     return Approval(landing.committer if taken_in else None, None)
 

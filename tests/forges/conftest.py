@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 
 from tests.support import gitea as real
@@ -30,3 +32,18 @@ def gitea(tmp_path, gitea_server):
 @pytest.fixture(params=["git", "github", "gitea"])
 def site(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def bot(github):
+    return github.member("bot")
+
+
+@pytest.fixture
+def pauses(monkeypatch):
+    """The waits between requests, which are noted and not waited."""
+    waited = []
+    monkeypatch.setattr(
+        "gitmem.forges.http.time", SimpleNamespace(sleep=waited.append, time=lambda: 1000)
+    )
+    return waited

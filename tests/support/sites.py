@@ -93,6 +93,13 @@ class GitHubSite(PlainSite):
         self.project.forks[name] = Clone(path)
         return self.project.forks[name]
 
+    def require_review(self):
+        wanted = ("dismiss_stale_reviews_on_push", "require_code_owner_review")
+        unwanted = ("require_last_push_approval", "required_review_thread_resolution")
+        parameters = dict.fromkeys(wanted, True) | dict.fromkeys(unwanted, False)
+        parameters["required_approving_review_count"] = 1
+        self.project.rules.append({"type": "pull_request", "parameters": parameters})
+
     def squash(self, branch):
         self.project.merge("reviewer", self._pull(branch), merge_method="squash")
 

@@ -62,8 +62,7 @@ def list_pulls(project, login, exchange):
 
 @_route("POST", "~/pulls")
 def open_pull(project, login, exchange):
-    asked = {name: value for name, value in exchange.body.items() if name != "head_repo"}
-    return 201, _pull(project, project.open(login, **asked))
+    return 201, _pull(project, project.open(login, **exchange.body))
 
 
 @_route("GET", r"~/pulls/(\d+)")

@@ -3,9 +3,9 @@
 import json
 import re
 import threading
-import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from math import inf
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import jwt
@@ -23,7 +23,6 @@ class Exchange:
     query: dict
     body: dict | None
     authorization: str
-    at: float = field(default_factory=time.monotonic)
     status: int = 0
     reply: object = None
     headers: dict = field(default_factory=dict)
@@ -35,7 +34,7 @@ class Exchange:
 class Fault:
     pattern: str
     status: int | None
-    message: str
+    reply: object
     headers: dict
     times: float
     after_acting: bool
@@ -63,9 +62,12 @@ class FakeGitHub(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
 
-    def fail(self, pattern, status, message="", headers=(), times=float("inf"), after_acting=False):
+    def fail(
+        self, pattern, status, message="", headers=(), *, reply=None, times=inf, after_acting=False
+    ):
         """Answer requests such as "POST .*/pulls" with `status`, or with None not at all."""
-        self.faults.append(Fault(pattern, status, message, dict(headers), times, after_acting))
+        reply = payloads.failure(message) if reply is None else reply
+        self.faults.append(Fault(pattern, status, reply, dict(headers), times, after_acting))
 
     def seen(self, pattern):
         return [it for it in self.traffic if re.fullmatch(pattern, f"{it.method} {it.path}")]
@@ -80,7 +82,7 @@ class FakeGitHub(ThreadingHTTPServer):
                 self._act(exchange)
             if fault:
                 fault.times -= 1
-                exchange.status, exchange.reply = fault.status, payloads.failure(fault.message)
+                exchange.status, exchange.reply = fault.status, fault.reply
                 exchange.headers, exchange.staged = fault.headers, True
 
     def _act(self, exchange):

@@ -58,10 +58,10 @@ class Project:
             raise Refusal(404, "Not Found")
         return self.pulls[int(number) - 1]
 
-    def open(self, author, title, head, base, body=""):
+    def open(self, author, title, head, base, body="", head_repo=None):
         owner, _, branch = head.rpartition(":")
-        places = [name for name in (*self.forks, self.name) if name.startswith(f"{owner}/")]
-        repository = places[0] if places else self.name
+        places = [name for name in (self.name, *self.forks) if name.startswith(f"{owner}/")]
+        repository = head_repo or (places[0] if places else self.name)
         sha = self.tip(branch, repository)
         if (owner and not places) or not sha or not self.tip(base):
             raise Refusal(422, "Validation Failed", "head or base is invalid")

@@ -1,0 +1,46 @@
+"""What a reviewer finds on a pull request."""
+
+import re
+
+from tests.support.clones import note
+from tests.support.sites import WAL
+
+
+def test_a_new_learning_is_shown_with_its_evidence_origin_and_neighbours(github, bot):
+    github.publish({"knowledge/backend/wal.md": note(WAL[0], WAL[1] + " So it was in May.")})
+    learned = bot.json(
+        "learn", *WAL, "--evidence", "src/storage.py", "--always", "--model-id", "some-model"
+    )
+    (pull,) = github.project.pulls
+    assert pull.title == f"Learn: {WAL[0]}"
+    assert pull.body.startswith("**Merging this publishes 1 learning.**")
+    for part in (WAL[1], learned["path"], "src/storage.py", "some-model", "always-apply"):
+        assert part in pull.body
+    assert re.search(r"Similar learnings.*So it was in May", pull.body, re.DOTALL)
+
+
+def test_a_change_is_shown_as_a_diff_that_follows_a_revision(github, bot):
+    github.publish({"knowledge/backend/wal.md": note(*WAL)})
+    bot.json("sync")
+    name = bot.json("update", "wal", "--detail", "First thoughts.")["proposal"]["id"]
+    bot.json("update", name, "--detail", "Second thoughts.")
+    (pull,) = github.project.pulls
+    assert f"-{WAL[1]}\n+Second thoughts." in pull.body
+    assert github.remote.git("rev-list", "--count", f"main..{pull.branch}") == "2"
+
+
+def test_a_learnings_text_does_not_act_on_the_forge_and_its_file_keeps_it(github, bot):
+    acting = "Ask @octocat first, fixes #1 [skip ci]"
+    learned = bot.json("learn", acting, f"{acting}\n```\nskip-checks: true", "--evidence", acting)
+    (pull,) = github.project.pulls
+    message = github.remote.git("log", "-1", "--format=%B", pull.branch)
+    for text in (pull.title, pull.body, message):
+        assert not re.search(r"@octocat|#1|\[skip ci|skip-checks", text)
+    assert acting in github.remote.git("show", f"{pull.branch}:{learned['path']}")
+
+
+def test_the_longest_learning_fits_within_githubs_limits(github, bot):
+    evidence = [part for n in range(10) for part in ("--evidence", f"{n} " + "<&>" * 60)]
+    learned = bot.json("learn", "Keep retries few " * 17, "A & B differ. " * 4000, *evidence)
+    assert learned["status"] == "proposed"
+    assert len(github.project.pulls[0].body) < 10_000

@@ -1,0 +1,28 @@
+"""Review that a real forge enforces."""
+
+from tests.support.sites import RETRY, WAL
+
+
+def test_with_branch_protection_only_a_persons_approval_publishes(gitea):
+    bot, reviewer = gitea.member("bot"), gitea.member("reviewer")
+    assert bot.json("doctor")["approval"] == "convention"
+    gitea.call("owner", "POST", "/branch_protections", rule_name="main", required_approvals=1)
+    assert bot.json("doctor")["approval"] == "enforced"
+    wanted, unwanted = bot.json("learn", *WAL), bot.json("learn", *RETRY)
+    before = bot.json("sync")["published"]
+
+    assert "approval" in bot.error("approve", wanted["id"], "--yes")["message"]
+    # Nor does it help to leave the API out.
+    bot.settings["GITMEM_FORGE"] = "git"
+    assert "protected branch" in bot.error("approve", wanted["id"], "--yes")["message"]
+    bot.settings["GITMEM_FORGE"] = "gitea"
+    comments = [("reviewer", "The limit is gone"), ("bot", "Are you sure?")]
+    gitea.close(unwanted["proposal"]["branch"], comments)
+    assert bot.json("sync")["published"] == before
+    assert bot.json("learn", *RETRY)["reason"] == "The limit is gone"
+
+    assert reviewer.json("approve", wanted["id"], "--yes")["status"] == "merged"
+    bot.json("sync")
+    assert (bot.recalled(WAL[0]), bot.recalled(RETRY[0])) == ([wanted["id"]], [])
+    assert bot.json("log", wanted["id"])["events"][0]["approver"] == "reviewer"
+    assert not bot.holds(gitea.gitea.tokens["bot"])

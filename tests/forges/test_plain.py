@@ -1,0 +1,64 @@
+"""Review with no API: on any git remote, and with none."""
+
+import pytest
+
+from tests.support.clones import note
+from tests.support.sites import RETRY, WAL
+
+
+def test_with_no_remote_a_proposal_is_a_local_branch_and_approving_lists_its_files(solo):
+    learned = solo.json("learn", *WAL)
+    assert solo.branches() == [learned["proposal"]["branch"]]
+    assert solo.json("approve", learned["id"], "--yes")["files"] == [learned["path"]]
+    assert (solo.git("status", "--porcelain"), solo.branches()) == ("", [])
+    assert solo.recalled(WAL[0]) == [learned["id"]]
+
+    solo.json("decline", solo.json("learn", *RETRY)["id"], "--reason", "Too narrow")
+    assert solo.json("learn", *RETRY)["reason"] == "Too narrow"
+
+
+def test_a_local_proposal_is_sent_once_the_repository_gets_a_remote(solo, tmp_path):
+    branch = solo.json("learn", *WAL)["proposal"]["branch"]
+    remote = solo.create(tmp_path / "remote.git", "--bare")
+    solo.git("remote", "add", "origin", remote.path)
+    solo.git("push", "origin", "main")
+    assert len(solo.json("sync")["sent"]) == 1
+    assert remote.branches() == [branch]
+
+
+def test_a_branch_that_a_person_deleted_is_not_sent_again(team, clone):
+    team.remote.git("branch", "-D", clone.json("learn", *WAL)["proposal"]["branch"])
+    assert clone.json("sync")["sent"] == []
+    assert clone.json("learn", *WAL)["status"] == "declined"
+    assert team.remote.branches() == []
+
+
+def test_a_squash_with_an_edit_counts_as_merged(team, clone):
+    learned = clone.json("learn", *WAL)
+    team.merge(learned["proposal"]["branch"], {learned["path"]: note("Use WAL", "Reworded.")})
+    (proposal,) = clone.json("proposals", "--all")["proposals"]
+    assert proposal["state"] == "merged"
+    assert clone.json("learn", *WAL)["status"] == "deduped"
+
+
+def test_sync_keeps_a_merged_branch_that_someone_has_since_added_to(git):
+    bot = git.member("bot")
+    learned = bot.json("learn", *WAL)
+    branch = learned["proposal"]["branch"]
+    git.squash(branch)
+    git.edit(branch, {learned["path"]: note(WAL[0], "An afterthought.")})
+    bot.json("sync")
+    assert git.branches() == [branch]
+
+
+@pytest.mark.parametrize(
+    ("url", "link"),
+    [
+        ("git@gitlab.example:acme/group/w.git", "https://gitlab.example/acme/group/w/-/merge_req"),
+        ("https://me:pw@bitbucket.org/acme/w.git", "https://bitbucket.org/acme/w/pull-requests/"),
+    ],
+)
+def test_on_other_hosts_it_prints_the_link_that_opens_the_request(team, clone, url, link):
+    clone.git("config", "remote.origin.url", url)
+    clone.git("config", f"url.{team.remote.path}.insteadOf", url)
+    assert link in clone.run("learn", *WAL).out
