@@ -1,0 +1,113 @@
+"""The forms that propose, for a visitor with no JavaScript."""
+
+from gitmem.dashboard import fields
+from gitmem.model.learning import FIELDS
+from tests.support.clones import note
+from tests.support.sites import RETRY
+from tests.support.web import visit
+
+NEW = dict(zip(("summary", "detail"), RETRY, strict=True))
+
+
+def merged(reviewer, name):
+    (proposal,) = reviewer.memory.proposals().proposals
+    reviewer.memory.approve(proposal.id)
+    return reviewer.memory.show(name)
+
+
+def test_the_add_form_makes_a_proposal_like_any_other(start, reviewer):
+    typed = {"tags": "Webhooks, #retry", "evidence": "src/storage.py\nsee, too", "always": "true"}
+    page = start.follow("Add a learning").submit("Propose", NEW | typed)
+    assert RETRY[1] in page.follow("Review it").text
+    assert RETRY[0] not in visit(start.address).text
+
+    learning = merged(reviewer, "webhook")
+    assert (learning.tags, learning.always) == (("webhooks", "retry"), True)
+    assert learning.evidence == ("src/storage.py", "see, too")
+    assert learning.origin["source_type"] == "human"
+
+
+def test_the_form_has_every_field_that_a_person_sets(start):
+    names = {*start.follow("Open SQLite").follow("Edit").form("Propose").values, "always"}
+    assert FIELDS.keys() - names == {"origin", "created", "updated", "superseded_by", "reason"}
+    assert names - fields.CONTROLS.keys() == {"shown"}
+
+
+def test_a_refused_form_keeps_what_was_typed(start, team, reviewer, secret):
+    form = start.follow("Add a learning")
+    mistakes = [
+        ({"impact": "high"}, "a number from 0 to 1"),
+        ({"detail": f"\nSend {secret}"}, "Nothing was proposed"),
+        ({"summary": "x" * 301}, "300"),
+        ({"assertions": "[{"}, "ssertions"),
+    ]
+    for mistake, cause in mistakes:
+        typed = NEW | {"tags": 'a"b', "type": "incident", "always": "true"} | mistake
+        refused = form.submit("Propose", typed)
+        assert (refused.status, cause in refused.text) == (422, True), mistake
+        assert typed.items() <= refused.form("Propose").values.items()
+    assert (team.branches(), reviewer.holds(secret)) == ([], False)
+
+
+def test_an_edit_proposes_only_what_was_changed(start, team):
+    form = start.follow("Open SQLite").follow("Edit")
+    assert "Nothing was changed" in form.submit("Propose").text
+
+    form.submit("Propose", impact="0.9", tags="")
+    (branch,) = team.branches()
+    diff = team.remote.git("diff", "--unified=0", "main", branch).splitlines()[4:]
+    changed = sorted(line.partition(":")[0] for line in diff if line[0] in "+-")
+    assert changed == ["+impact", "+updated", "-impact", "-tags"]
+
+
+def test_an_edit_never_undoes_a_change_made_since_the_form_was_shown(start, team, reviewer):
+    form = start.follow("Return the focus").follow("Edit")
+    team.publish({"knowledge/frontend/focus.md": note("Return the focus", "Newer words.")})
+    reviewer.memory.sync()
+
+    clash = form.submit("Propose", detail="My words.")
+    assert (clash.status, team.branches()) == (409, [])
+    assert clash.form("Propose").values["detail"] == "My words."
+    assert clash.form("Propose").values["summary"] == "Return the focus"
+
+    form.submit("Propose", impact="0.9")
+    learning = merged(reviewer, "focus")
+    assert (learning.detail, learning.impact, learning.environments) == ("Newer words.", 0.9, ())
+
+
+def test_retiring_is_a_proposal_and_a_wrong_successor_is_refused(start, reviewer):
+    form = start.follow("Return the focus").follow("Retire")
+    refused = form.submit("Propose to retire", reason="Dialogs do it", superseded_by="nothing")
+    assert refused.status == 404
+
+    refused.submit("Propose to retire", superseded_by="")
+    assert reviewer.memory.show("focus").active
+    learning = merged(reviewer, "focus")
+    assert (learning.status, learning.reason) == ("retired", "Dialogs do it")
+
+
+def test_what_was_declined_can_be_asked_again_with_a_reason(start, clone, team):
+    clone.memory.decline(clone.memory.learn(*RETRY).proposal.id, "Too vague")
+    refused = start.follow("Add a learning").submit("Propose", NEW)
+    assert "Too vague" in refused.text
+    assert "again" in refused.form("Propose").values
+
+    assert "Review it" in refused.submit("Propose", again="It happened twice more").text
+
+
+def test_a_personal_learning_is_saved_and_marked(start, reviewer, team):
+    reviewer.memory.init(user=True)
+    page = start.follow("Add a learning").submit("Propose", NEW, scope="user").follow("Read it")
+    assert "personal, unreviewed" in page.text
+    page.follow("Edit").submit("Save", impact="0.9")
+    assert (reviewer.memory.show("user:webhook").impact, team.branches()) == (0.9, [])
+
+
+def test_with_the_remote_gone_a_proposal_waits_in_the_queue(start, team):
+    team.remote.path.rename(team.remote.path.with_name("away.git"))
+    page = start.follow("Add a learning").submit("Propose", NEW)
+    assert "Queued, not sent yet" in page.text
+    assert "On this machine only" in page.text
+
+    team.remote.path.with_name("away.git").rename(team.remote.path)
+    assert "Sent 1 queued proposal" in page.submit("Sync").text

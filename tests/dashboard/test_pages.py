@@ -1,0 +1,81 @@
+"""The pages that read, for a visitor with no JavaScript."""
+
+import re
+from urllib.parse import quote
+
+from tests.support.clones import note
+from tests.support.sites import RETRY
+from tests.support.web import visit
+
+
+def test_a_learning_shows_its_text_fields_assertions_history_and_what_it_replaced(start):
+    page = start.follow("Open SQLite")
+    assert "<strong>report job</strong>" in page.html
+    assert "Impact0.8" in page.text.replace(" ", "")
+    assert "holds grep_present /journal_mode=WAL/ in src/storage.py" in page.text
+    assert "Proposed by Maintainer" in page.text
+    assert "replaced by Open SQLite in WAL mode" in page.follow("Sleep and try again").text
+
+
+def test_paging_keeps_the_filter_and_reaches_every_learning_once(team, serve):
+    notes = {f"knowledge/qa/n{n:02}.md": note(f"Case {n}", tags=["many"]) for n in range(60)}
+    team.publish(notes)
+    page = visit(serve(team.member("reviewer"))).submit("Search", tag="many")
+    pages = [page, second := page.follow("Next"), second.follow("Next")]
+
+    seen = [text for it in pages for text, address in it.links if "/learnings/" in address]
+    assert seen == [f"Case {n}" for n in range(60)]
+    assert "Page 3 of 3" in visit(second.address.replace("page=2", "page=99")).text
+
+
+def test_each_health_figure_leads_to_a_list_of_that_length(start, clone, reviewer):
+    reviewer.memory.approve(clone.memory.learn(*RETRY).proposal.id)
+    reviewer.memory.recall("sqlite")
+    health = start.follow("Health")
+    figures = [(text, address) for text, address in health.links if re.search(r"\d", text)]
+    assert len(figures) >= 16
+
+    for text, address in figures:
+        figure = re.sub(r"^.*\d{4}: |in 30 days", "", text)
+        count = int(re.search(r"\d+", figure)[0])
+        assert visit(address).html.count('class="row-text"') == count, text
+
+
+def test_sync_brings_what_was_merged_since(start, team):
+    team.publish({"knowledge/retry.md": note(*RETRY)})
+    assert RETRY[0] not in visit(start.address).text
+    assert RETRY[0] in start.submit("Sync").text
+
+
+def test_every_page_of_an_empty_repository_says_what_to_do(serve, solo):
+    start = visit(serve(solo))
+    assert "gitmem import" in start.text
+    assert "No proposals are waiting" in start.follow("Proposals").text
+    assert "starts with the first merged learning" in start.follow("Health").text
+    assert "No learning applies" in start.follow("Try a task").submit("Try it", task="x").text
+
+
+def test_odd_ids_and_shared_ids_each_have_a_page(team, serve):
+    names = ["a b#c?d%2F", "new", "qa/twin", "pm/twin", "naïve:日本"]
+    team.publish({f"knowledge/{name}.md": note(f"Odd {n}") for n, name in enumerate(names)})
+    start = visit(serve(team.member("reviewer")))
+    for n, name in enumerate(names):
+        page = start.follow(f"Odd {n}")
+        assert f"knowledge/{name}.md" in page.text
+        assert page.follow("Edit").form("Propose").values["summary"] == f"Odd {n}"
+
+
+def test_a_mangled_address_gets_a_page_and_never_a_crash(address):
+    root, key = address.split("/?")
+    for odd in (quote("\0'\"%_[(\\*"), "%ff%fe", "-1", "9" * 30):
+        filters = "&".join(f"{name}={odd}" for name in ("q", "tag", "added", "page", "notice"))
+        task = "&".join(f"{name}={odd}" for name in ("task", "role", "env", "paths", "budget"))
+        expected = {
+            f"/?{filters}&": 200,
+            f"/try?{task}&": 200,
+            f"/?state={odd}&": 400,
+            f"/proposals?took={odd}&": 400,
+            f"/learnings/{odd}?": 404,
+            f"/static/{odd}?": 404,
+        }
+        assert {path: visit(root + path + key).status for path in expected} == expected
