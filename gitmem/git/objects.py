@@ -17,6 +17,7 @@ from gitmem.errors import Conflict, GitError
 from gitmem.git.entries import Commit, Difference, Entry, MissingObject
 from gitmem.git.process import native
 
+_Files = Mapping[str, bytes | Entry | None]
 _Listing = dict[bytes, tuple[str, int]]
 
 
@@ -78,7 +79,7 @@ class Objects:
                         (f"{path}/{child}" if path else child, left.get(name), right.get(name))
                     )
 
-    def write_tree(self, commit: str | None, files: Mapping[str, bytes | None]) -> str:
+    def write_tree(self, commit: str | None, files: _Files) -> str:
         """The tree of `commit` with `files` written, or deleted where they are `None`."""
         try:
             root = self._lookup(commit, "")
@@ -94,17 +95,17 @@ class Objects:
             raise Conflict(f"{path} conflicts with the published branch", "propose it again")
         return str(index.write_tree(self._repository))
 
-    def _write(
-        self, tree: str | None, files: Mapping[str, bytes | None], *, keep_empty: bool = False
-    ) -> str | None:
+    def _write(self, tree: str | None, files: _Files, *, keep_empty: bool = False) -> str | None:
         repository = self._repository
         builder = repository.TreeBuilder(self._get(tree)) if tree else repository.TreeBuilder()
-        folders: dict[str, dict[str, bytes | None]] = defaultdict(dict)
+        folders: dict[str, dict[str, bytes | Entry | None]] = defaultdict(dict)
         written: dict[str, tuple[Any, int]] = {}
         for path, data in files.items():
             name, _, rest = path.partition("/")
             if rest:
                 folders[name][rest] = data
+            elif isinstance(data, Entry):
+                written[name] = (data.blob, data.mode)
             else:
                 blob = None if data is None else self._odb.write(ObjectType.BLOB, data)
                 written[name] = (blob, FileMode.BLOB)

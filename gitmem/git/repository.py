@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from gitmem.errors import GitError, NotFound
+from gitmem.errors import Conflict, GitError, NotFound
 from gitmem.git import process
 from gitmem.git.answers import Answers
 
@@ -145,6 +145,19 @@ class Repository:
 
     def merge_base(self, one: str, other: str) -> str | None:
         return self.attempt("merge-base", one, other).text or None
+
+    def merge_tree(self, ours: str, theirs: str) -> str:
+        """The tree that merging gives. A file that both sides changed is a `Conflict`.
+
+        Lines are never merged: the result would be a text that no one has read. It also keeps
+        this working in shallow and partial clones, where libgit2's merge cannot.
+        """
+        files = {}
+        for path, old, new in self.objects.diff(self.merge_base(ours, theirs), theirs):
+            if self.objects.entry(ours, path) not in (old, new):
+                raise Conflict(f"{path} conflicts with the published branch", "propose it again")
+            files[path] = new
+        return self.objects.write_tree(ours, files)
 
     def commit(self, tree: str, parents: Sequence[str], message: str) -> str:
         """A commit on no branch, by the user's identity, and signed if the user's git signs."""

@@ -1,0 +1,124 @@
+"""A kill at any step leaves a sound repository, and the retry finishes the job."""
+
+import itertools
+import os
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.clones import Clone, Team, note
+
+WAL = ("Open SQLite in WAL mode", "Without it, the report job blocks every write.")
+# Stands in for git, and kills its caller just before or after a call that changes something.
+KILLING_GIT = """\
+#!/bin/sh
+step() {{
+  echo >> "{folder}/steps"
+  [ "$(wc -l < "{folder}/steps")" -eq "$FATAL_STEP" ] && kill -9 $PPID && exit 1
+}}
+case "$1" in
+  commit-tree) ;;
+  fetch|push|update-ref|-C) step ;;
+  *) case " $* " in *" commit-tree "*) ;; *) exec "{git}" "$@" ;; esac ;;
+esac
+"{git}" "$@"
+code=$?
+step
+exit $code
+"""
+
+
+def killed_at_each_step(tmp_path, prepare):
+    """Yields a new scene, and its arguments, after each possible kill of the command."""
+    for step in itertools.count(1):
+        folder = tmp_path / str(step)
+        (folder / "bin").mkdir(parents=True)
+        script = folder / "bin" / "git"
+        script.write_text(KILLING_GIT.format(folder=folder, git=shutil.which("git")))
+        script.chmod(0o755)
+        team = Team(folder)
+        clone, arguments = prepare(team)
+        path = f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}"
+
+        ran = clone.process(*arguments, env=os.environ | {"PATH": path, "FATAL_STEP": str(step)})
+
+        if ran.code != -signal.SIGKILL:
+            assert (ran.code, step > 4) == (0, True), ran
+            return
+        yield team, clone, arguments
+        for repository in (clone, team.remote):
+            repository.git("fsck", "--strict")
+        assert clone.git("status", "--short") == ""
+
+
+def assert_one_open_proposal(team, clone):
+    (proposal,) = clone.json("proposals", "--all")["proposals"]
+    assert (proposal["state"], team.remote.branches()) == ("open", [proposal["branch"]])
+    assert team.remote.git("rev-list", "--count", f"main..{proposal['branch']}") == "1"
+
+
+def test_learn(tmp_path):
+    def prepare(team):
+        return team.clone("agent"), ("learn", *WAL)
+
+    for team, clone, arguments in killed_at_each_step(tmp_path, prepare):
+        assert clone.json(*arguments)["status"] in ("proposed", "deduped")
+        assert_one_open_proposal(team, clone)
+
+
+def test_sync(tmp_path, monkeypatch):
+    def prepare(team):
+        clone = team.clone("agent")
+        with monkeypatch.context() as patch:
+            patch.setenv("GITMEM_OFFLINE", "1")
+            clone.json("learn", *WAL)
+        team.publish({"knowledge/rule.md": note("Write British English", always=True)})
+        return clone, ("sync",)
+
+    for team, clone, arguments in killed_at_each_step(tmp_path, prepare):
+        assert clone.json(*arguments)["queued"] == []
+        assert clone.recalled("") == ["rule"]
+        assert_one_open_proposal(team, clone)
+
+
+def test_approve(tmp_path):
+    def prepare(team):
+        clone = team.clone("reviewer")
+        return clone, ("approve", clone.json("learn", *WAL)["proposal"]["id"], "--yes")
+
+    for team, clone, arguments in killed_at_each_step(tmp_path, prepare):
+        assert clone.json(*arguments)["status"] == "merged"
+        clone.json("sync")
+        assert len(clone.recalled(WAL[0])) == 1
+        assert team.remote.git("rev-list", "--count", "--first-parent", "main") == "2"
+        assert team.remote.branches() == []
+
+
+@pytest.mark.parametrize(
+    "step", ["indexing._Batch.write_postings", "embedding.Cache.make", "staleness.Staleness.save"]
+)
+def test_indexing(solo, hybrid, step):
+    solo.commit({"knowledge/wal.md": note(*WAL)})
+    script = (
+        "import os, gitmem; from gitmem.recall import embedding, indexing, staleness;"
+        f"{step} = lambda *_: os.kill(os.getpid(), 9); gitmem.open().recall('sqlite')"
+    )
+    assert subprocess.run([sys.executable, "-c", script], cwd=solo.path).returncode == -9
+
+    result = solo.json("recall", "sqlite report job blocks writes")
+
+    assert (result["matcher"], result["warnings"]) == ("hybrid", [])
+    assert [it["id"] for it in result["learnings"]] == ["wal"]
+
+
+def test_a_lock_that_a_killed_git_left_on_our_ref_needs_no_hand(team, clone):
+    clone.json("sync")
+    lock = clone.path / ".git/refs/gitmem/published/origin/main.lock"
+    lock.touch()
+    os.utime(lock, (0, 0))
+    commit = team.publish({"knowledge/wal.md": note(*WAL)})
+
+    assert Clone(clone.path).json("sync")["published"] == commit
