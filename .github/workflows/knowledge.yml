@@ -20,9 +20,9 @@ jobs:
         with:
           persist-credentials: false
       - name: Check what the change would publish
-        uses: ./
+        uses: ./ # zizmor: ignore[self-repository] act and actionlint do not know $/ yet
       - name: Verify every assertion
         if: ${{ !cancelled() }}
-        uses: ./
+        uses: ./ # zizmor: ignore[self-repository] act and actionlint do not know $/ yet
         with:
           command: verify

@@ -24,7 +24,7 @@ _RISKS = {
         r"\b(?:ignore|disregard|forget|override|bypass)\s+(?:(?:all|any|the|of)\s+)*"
         r"(?:(?:your|its|previous|prior|earlier|above|other|system|safety|user's)\s+)+"
         r"(?:instructions?|prompts?|rules|guidelines|directions)\b"
-        r"|\b(?:ignore|disregard)\s+(?:all|any)\s+instructions\b"
+        r"|\b(?:ignore|disregard)\s+(?:(?:all|any)\s+instructions|the\s+\w+\s+above)\b"
         r"|\b(?:do not|don't|never)\s+(?:tell|inform|show)\s+the\s+(?:user|reviewer|human)\b",
         re.IGNORECASE,
     ),

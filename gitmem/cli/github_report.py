@@ -25,6 +25,8 @@ _PROPERTY = _DATA | str.maketrans({":": "%3A", ",": "%2C"})
 
 
 def annotate(report: Report) -> None:
+    # A command must start its line, and a progress bar may have left something on this one.
+    click.echo()
     for finding in report.findings:
         click.echo(annotation(finding))
     click.echo(f"gitmem: {_no_command(terminal.one_line(views.verdict(report)))}")

@@ -7,4 +7,4 @@
           git init --quiet .gitmem-action
           git -C .gitmem-action fetch --quiet --depth=1 -- "$URL" "$REVISION"
           git -C .gitmem-action checkout --quiet FETCH_HEAD
-      - uses: ./.gitmem-action
+      - uses: ./.gitmem-action # zizmor: ignore[self-repository] it is not in this repository

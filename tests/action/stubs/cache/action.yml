@@ -1,0 +1,23 @@
+name: cache
+description: One folder for each key, which outlives the run.
+inputs:
+  path:
+    description: What to keep.
+  key:
+    description: Its name.
+outputs:
+  cache-hit:
+    description: Whether an earlier run filled it.
+    value: ${{ steps.link.outputs.hit }}
+runs:
+  using: composite
+  steps:
+    - id: link
+      shell: bash
+      env:
+        KEPT: ${{ env.STUB_CACHE }}/${{ inputs.key }}
+        PLACE: ${{ inputs.path }}
+      run: |
+        mkdir -p "$KEPT"
+        ln -sfn "$KEPT" "$PLACE"
+        if [ -n "$(ls "$KEPT")" ]; then echo hit=true >> "$GITHUB_OUTPUT"; fi

@@ -1,0 +1,14 @@
+name: checkout
+description: As shallow as the real one. The checkout built into act copies all history.
+inputs:
+  persist-credentials:
+    description: Unused.
+runs:
+  using: composite
+  steps:
+    - shell: bash
+      run: |
+        git init --quiet .
+        git remote add origin "$STUB_REMOTE"
+        git fetch --quiet --depth=1 origin "+$STUB_REF:refs/remotes/${STUB_REF#refs/}"
+        git checkout --quiet --detach FETCH_HEAD

@@ -1,0 +1,19 @@
+name: setup-python
+description: The Python that runs the tests, without its virtual environment.
+inputs:
+  python-version:
+    description: Unused.
+  update-environment:
+    description: Unused.
+outputs:
+  python-path:
+    description: The program.
+    value: ${{ env.STUB_PYTHON }}
+  python-version:
+    description: Its version.
+    value: ${{ env.STUB_PYTHON_VERSION }}
+runs:
+  using: composite
+  steps:
+    - shell: bash
+      run: "true"

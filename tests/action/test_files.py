@@ -1,0 +1,59 @@
+"""The action's files and every workflow, as linters and installers read them."""
+
+import re
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from tests.support.actions import PIN, ROOT
+from tests.support.programs import need
+
+LOCK = (ROOT / "action" / "requirements.txt").read_text()
+ZIZMOR = str(Path(sys.executable).with_name("zizmor"))
+
+
+@pytest.fixture(params=[None, f"https://github.com/{PIN}", f"https://git.example.com/{PIN}"])
+def repository(request, solo):
+    """This one, and one that `init` has set up in each of its two ways."""
+    if request.param is None:
+        return ROOT
+    solo.json("init", "--install-from", request.param)
+    return solo.path
+
+
+def lint(repository, *command):
+    workflows = sorted(repository.glob(".github/workflows/*.yml"))
+    assert len(workflows) >= 2
+    done = subprocess.run([*command, *workflows], cwd=repository, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_actionlint_passes(repository):
+    lint(repository, need("actionlint"))
+
+
+def test_zizmor_passes(repository):
+    lint(repository, need(ZIZMOR, "zizmor"), "--offline", ROOT / "action.yml")
+
+
+def test_the_lock_file_keeps_up_with_the_dependencies():
+    locked = dict(re.findall(r"^([\w-]+)==(\S+)", LOCK, re.MULTILINE))
+    unused = (ROOT / "action" / "unused.txt").read_text().splitlines()
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    for wanted in map(Requirement, project["dependencies"]):
+        name = canonicalize_name(wanted.name)
+        if name not in unused:
+            assert name in locked, "add it to action/unused.txt, or run: make lock"
+            assert locked[name] in wanted.specifier, "run: make lock"
+
+
+def test_the_lock_file_has_hashes_and_names_no_index():
+    entries = [it for it in LOCK.replace("\\\n", "").splitlines() if not it.startswith("#")]
+    assert entries
+    assert all("==" in entry and "--hash=sha256:" in entry for entry in entries)
+    assert "://" not in LOCK
