@@ -1,0 +1,112 @@
+import pytest
+
+from gitmem.rules import patterns
+from tests.support.clones import note
+from tests.support.findings import asserts, only, places
+
+FILE = "knowledge/backend/wal.md"
+CODE = {"src/db.py": "import sqlite3\nmode = 'WAL'\n", "src/app.py": "import db\n"}
+PRESENT = asserts("grep_present", "src/*.py", "'WAL'")
+BREAK = {"src/db.py": "import sqlite3\nmode = 'DELETE'\n"}
+
+
+def learning(assertions=PRESENT, **fields):
+    return {FILE: note("Open SQLite in WAL mode", assertions=assertions, **fields)}
+
+
+@pytest.mark.parametrize(
+    ("assertions", "change", "path", "line"),
+    [
+        (PRESENT, BREAK | {"src/app.py": ""}, "src/db.py", 2),
+        (PRESENT, {"src/db.py": None}, "src/db.py", 1),
+        (
+            asserts("grep_absent", "src", "pickle"),
+            {"src/new.py": "\n\nimport pickle"},
+            "src/new.py",
+            3,
+        ),
+        (asserts("glob_exists", "src/db.py"), {"src/db.py": None}, "src/db.py", 1),
+        (asserts("glob_absent", "*.lock"), {"web/yarn.lock": ""}, "web/yarn.lock", 1),
+    ],
+)
+def test_it_is_reported_on_the_changed_file_with_the_commands_that_mend_it(
+    solo, propose, assertions, change, path, line
+):
+    solo.commit(CODE | learning(assertions))
+    finding = only(propose(change))
+    assert (finding["severity"], finding["path"], finding["line"]) == ("warning", path, line)
+    assert "gitmem update wal --here" in finding["message"]
+    assert "gitmem retire wal --here" in finding["message"]
+
+
+def test_the_base_can_make_it_an_error_and_the_change_cannot_undo_that(solo, propose):
+    solo.commit(CODE | learning() | {".gitmem.yaml": "broken_assertions: error\n"})
+    assert places(propose(BREAK | {".gitmem.yaml": None}))[0] == ("error", "assertion", "src/db.py")
+
+
+@pytest.mark.parametrize(
+    "mend",
+    [
+        learning(asserts("grep_present", "src/db.py", "DELETE")),
+        learning(status="retired"),
+        {FILE: None},
+        {"src/moved.py": CODE["src/db.py"]},
+    ],
+)
+def test_it_is_quiet_when_the_same_change_mends_it(solo, propose, mend):
+    solo.commit(CODE | learning())
+    assert propose(BREAK, mend)["findings"] == []
+
+
+def test_the_command_that_it_gives_does_mend_it(solo, propose):
+    solo.commit(CODE | learning())
+    propose(BREAK)
+    solo.json("retire", "wal", "--here", "--reason", "We left WAL")
+    solo.commit({})
+    assert solo.json("check", "--base", "main")["findings"] == []
+
+
+def test_an_edit_that_leaves_the_assertion_broken_is_no_mend(solo, propose):
+    solo.commit(CODE | learning())
+    assert only(propose(BREAK | learning(impact=0.9)))["path"] == "src/db.py"
+
+
+@pytest.mark.parametrize(
+    "published",
+    [
+        CODE | learning() | {"src/other.py": "mode = 'WAL'"},
+        CODE | learning(expires="2020-01-01"),
+        CODE | learning(asserts("grep_present", "src/*.py", "never there")),
+        CODE | learning(asserts("grep_absent", "src/*.py", "DELETE")) | {"src/old.py": "DELETE"},
+    ],
+    ids=["still true elsewhere", "expired", "missing already", "present already"],
+)
+def test_what_the_change_did_not_break_is_left_alone(solo, propose, published):
+    solo.commit(published)
+    assert propose(BREAK)["findings"] == []
+
+
+def test_an_assertion_whose_targets_did_not_change_is_not_evaluated(solo, propose, monkeypatch):
+    solo.commit(CODE | learning())
+    monkeypatch.setattr(patterns, "search", lambda *_: pytest.fail("it was evaluated"))
+    assert propose({"docs/guide.md": "WAL"})["findings"] == []
+
+
+def test_a_learning_published_after_the_branch_began_counts(solo, propose):
+    solo.commit(CODE)
+    propose(BREAK)
+    solo.git("checkout", "main")
+    solo.commit(learning())
+    assert only(solo.json("check", "--base", "main", "--head", "topic"))["rule"] == "assertion"
+
+
+def test_a_new_assertion_that_is_false_from_the_start_gets_a_warning(propose):
+    assert places(propose(learning())) == [("warning", "assertion", FILE)]
+
+
+def test_a_partial_clone_fetches_the_files_that_it_must_search(team):
+    team.remote.git("config", "uploadpack.allowFilter", "true")
+    team.publish(CODE | learning())
+    team.publish(BREAK)
+    partial = team.clone("partial", "--no-local", "--filter=blob:none", "--no-checkout")
+    assert only(partial.json("check", "--base", "HEAD~1"))["path"] == "src/db.py"

@@ -1,0 +1,144 @@
+import json
+
+import pytest
+
+from gitmem.rules import patterns
+from tests.support.clones import Clone, note
+from tests.support.findings import asserts, only, places
+
+FILE = "knowledge/wal.md"
+CODE = {"src/db.py": "mode = 'WAL'\n"}
+PRESENT = asserts("grep_present", "src/db.py", "WAL")
+ABSENT = asserts("grep_absent", "**/*", "import pickle")
+TRUE = {FILE: note("Open SQLite in WAL mode", impact=0.9, assertions=PRESENT + ABSENT)}
+
+
+def learn(assertions):
+    return (
+        "learn",
+        "Open SQLite in WAL mode",
+        "Readers block.",
+        "--assertions",
+        json.dumps(assertions),
+    )
+
+
+def test_true_assertions_pass_and_a_learning_does_not_match_itself(solo):
+    solo.commit(CODE | TRUE)
+    ran = solo.run("verify")
+    assert ran.code == 0
+    assert "no findings in 2 assertions of 1 active learning" in ran.out
+
+
+@pytest.mark.parametrize("committed", [False, True])
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"src/db.py": "mode = 'OFF'\n"}, "the pattern is not found"),
+        ({"src/db.py": None}, "no file fits the target"),
+        ({"lib/new.py": "import pickle"}, "it is found in lib/new.py"),
+    ],
+)
+def test_a_change_since_the_last_run_is_seen(solo, change, cause, committed):
+    solo.commit(CODE | TRUE)
+    assert solo.json("verify")["ok"]
+    (solo.commit if committed else solo.write)(change)
+    finding = only(solo.json("verify", code=1))
+    assert (finding["path"], finding["line"], finding["rule"]) == (FILE, 3, "assertion")
+    assert cause in finding["message"]
+    assert "gitmem retire wal" in finding["hint"]
+
+
+def test_a_second_run_searches_nothing_that_is_unchanged(solo, monkeypatch):
+    solo.commit(CODE | TRUE)
+    solo.json("verify")
+    monkeypatch.setattr(patterns, "search", lambda *_: pytest.fail("it searched again"))
+    assert solo.json("verify")["ok"]
+
+
+@pytest.mark.parametrize("mend", [CODE, {FILE: note("Open SQLite", status="retired")}])
+def test_a_mend_in_the_work_tree_counts(solo, mend):
+    solo.commit(TRUE)
+    solo.json("verify", code=1)
+    solo.write(mend)
+    assert solo.json("verify")["findings"] == []
+
+
+def test_ignored_files_are_not_code(solo):
+    solo.commit(CODE | TRUE | {".gitignore": "build/\n", "build/x.py": "import pickle"})
+    assert solo.json("verify")["ok"]
+
+
+def test_it_works_before_anything_is_published(tmp_path):
+    new = Clone.create(tmp_path / "new")
+    new.write(TRUE)
+    assert places(new.json("verify", code=1)) == [("error", "assertion", FILE)]
+
+
+@pytest.mark.parametrize("options", [["--sparse"], ["--sparse", "--no-local", "--depth=1"]])
+def test_a_sparse_checkout_is_judged_by_the_files_that_git_has(team, options):
+    team.publish(CODE | TRUE)
+    sparse = team.clone("sparse", *options)
+    assert sparse.json("verify")["checked"] == 1
+    assert sparse.json(*learn(asserts("grep_present", "src/db.py", "mode")))["status"] == "proposed"
+
+
+def test_expiry_and_lost_evidence_warn_without_failing(solo):
+    evidence = [
+        "src/db.py:12",
+        "db.py",
+        "src/gone.py#L3",
+        "https://example.com/a.md",
+        "abc1234",
+        "../x.py",
+    ]
+    solo.commit(
+        CODE
+        | {FILE: note("Open SQLite", evidence=evidence)}
+        | {
+            "knowledge/old.md": note(
+                "Pin it", expires="2020-01-01", assertions=asserts("glob_exists", "x")
+            )
+        }
+    )
+    assert [
+        (it["severity"], it["rule"], it["message"]) for it in solo.json("verify")["findings"]
+    ] == [
+        ("warning", "expired", "it expired on 2020-01-01"),
+        ("warning", "reference", "its evidence src/gone.py is gone"),
+    ]
+
+
+def test_an_unreadable_file_is_reported_and_the_rest_go_on(solo):
+    solo.commit(TRUE | {"knowledge/bad.md": "No heading"})
+    assert [it["rule"] for it in solo.json("verify", code=1)["findings"]] == ["schema", "assertion"]
+
+
+def test_a_secret_in_an_unpublished_pattern_is_not_repeated(solo, secret):
+    solo.write({FILE: note("Deploy", assertions=asserts("grep_present", "README.md", secret))})
+    assert secret not in json.dumps(solo.json("verify", code=1))
+
+
+def test_learn_refuses_an_assertion_that_is_false_in_the_work_tree(solo):
+    assert solo.error(*learn(PRESENT))["kind"] == "assertion"
+    assert solo.branches() == []
+    solo.write(CODE)
+    assert solo.json(*learn(PRESENT))["status"] == "proposed"
+
+
+def test_update_refuses_one_too(solo):
+    solo.commit(CODE | TRUE)
+    false = json.dumps(asserts("glob_absent", "src"))
+    assert solo.error("update", "wal", "--assertions", false)["kind"] == "assertion"
+
+
+@pytest.mark.parametrize("target", ["link.txt", "folder/outside.txt", "folder/*", "../outside.txt"])
+def test_no_link_leads_a_target_out_of_the_repository(solo, tmp_path, target):
+    (tmp_path / "outside.txt").write_text("private")
+    (solo.path / "link.txt").symlink_to(tmp_path / "outside.txt")
+    (solo.path / "folder").symlink_to(tmp_path)
+    solo.commit({})
+    assert solo.error(*learn(asserts("grep_present", target, "private")))["kind"] in (
+        "assertion",
+        "schema",
+    )
