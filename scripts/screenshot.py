@@ -17,7 +17,7 @@ PICTURE = Path(__file__).parent.parent / "docs" / "dashboard.png"
 SUMMARY = "Set a busy timeout on every SQLite connection"
 DETAIL = """\
 WAL mode lets readers and one writer work together, but a second writer
-still fails at once with "database is locked". Pass `timeout=30`."""
+gets "database is locked" unless it waits its turn. Pass `timeout=30`."""
 
 
 def main() -> None:

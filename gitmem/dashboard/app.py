@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from typing import Any
 from urllib.parse import parse_qsl
 
 from starlette.applications import Starlette
@@ -49,6 +50,14 @@ ROUTES: tuple[tuple[str, str, Page], ...] = (
 )
 
 
+class _Assets(StaticFiles):
+    def file_response(self, *arguments: Any, **options: Any) -> Response:
+        response = super().file_response(*arguments, **options)
+        # Their addresses hold the key, so a new start never meets an old copy.
+        response.headers["Cache-Control"] = "private, max-age=86400"
+        return response
+
+
 def build(memory: Memory, key: str) -> Starlette:
     links = ServerLinks(key)
     notices: dict[str, Notice] = {}
@@ -62,7 +71,7 @@ def build(memory: Memory, key: str) -> Starlette:
 
         return Route(path, endpoint, methods=[method])
 
-    assets = Mount("/static", StaticFiles(directory=rendering.STATIC))
+    assets = Mount("/static", _Assets(directory=rendering.STATIC))
     return Starlette(routes=[assets, *(route(*entry) for entry in ROUTES)])
 
 

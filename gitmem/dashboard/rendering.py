@@ -20,6 +20,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters |= {
+    "abbreviated": wording.abbreviated,
     "ago": wording.ago,
     "counted": counted,
     "diff_lines": diffs.lines,

@@ -1,5 +1,6 @@
 """Values in the words that the pages use."""
 
+import re
 from datetime import UTC, datetime
 
 from markupsafe import Markup, escape
@@ -49,6 +50,11 @@ def period(name: str, *, year: bool = True) -> str:
     if len(name) < len("2027-03-31"):
         return f"{day:%b %Y}"
     return f"{day.day} {day:%b}" + (f" {day.year}" if year else "")
+
+
+def abbreviated(text: str) -> str:
+    """With each commit's id as short as people write it."""
+    return re.sub(r"\b([0-9a-f]{8})[0-9a-f]{32}\b", r"\1", text)
 
 
 def sentence(text: str) -> Markup:
