@@ -1,6 +1,6 @@
 """Measures the secret scanner: what it catches, what it wrongly flags, and how long it takes.
 
-Usage: python benchmarks/secret_scan.py DATA
+Usage: python -m benchmarks.secret_scan DATA
 
 DATA holds secrets/secret_cases.py, notes/corpus.jsonl and a folder imports/.
 """

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import re
 import unicodedata
+from functools import lru_cache
 
 _FILLER = frozenset({"a", "an", "the", "please", "simply", "basically", "really"})
 _DASHES = frozenset("-\N{EN DASH}\N{EM DASH}")
@@ -14,6 +15,7 @@ _PLAIN_WORD = re.compile(r"[^\W\d_]+(?:['-][^\W\d_]+)*")
 _SLUG_LENGTH = 40
 
 
+@lru_cache(maxsize=4096)
 def statement(summary: str, detail: str) -> str:
     """A key that is equal for the same words, give or take case, punctuation and filler.
 

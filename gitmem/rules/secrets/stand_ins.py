@@ -36,6 +36,7 @@ _CODE = re.compile(
     | [$@:&*] [A-Za-z_]+ \d? $                                             # a sigil and a name
     | [A-Z]\w+ \# [a-z_]+ [!?]? $ | Controller\#                           # a Ruby method
     | [A-Za-z][\w/-]* (?: @[\^~v]?\d{1,2} | :\d{1,2} ) (?:[.-][\w.-]+)? $  # a version
+    | (?:String|Int|Float|Boolean|ID|[A-Z][a-z]+(?:Input|Type)) ! $        # a GraphQL type
     | \(? \? [:=!<] | \[ [\w-]+ \]                                         # a regular expression
     | (?i: ctrl|shift|alt|cmd|f\d+ ) \+                                    # a key chord
     """,
@@ -63,6 +64,7 @@ _PUBLIC = re.compile(
 _TERM = re.compile(
     r"""
       (?<![a-z\d]) (?: 1password | [23]fa | [a-z]\d{1,2}[ns] | e2e | v\d+(?:\.\d+)* ) (?![a-z\d])
+    | a11y | i18n | l10n | k8s
 
     | (?: (?:hmac-?)?sha3? | md | aes | rsa | [hrep]s(?=256|384|512) | pbkdf | pkcs | argon | blake
         | chacha | poly | secp | [ex]d?(?=25519) | x(?=509|86)

@@ -138,6 +138,8 @@ def test_hashes_and_identifiers_pass_near_talk_of_secrets(template, generated):
     "text",
     [
         "The password is hashed with Argon2id, never SHA-1.",
+        "mutation SignIn($email: String!, $password: String!)",
+        "For the login page, import { checkA11y } from the helper.",
         "The password is in the team's 1Password.",
         "The passphrase is rotated once each quarter.",
         "Password autofill is broken for Firefox128.",
