@@ -159,7 +159,7 @@ def _steps(path: tuple[str, ...]) -> list[tuple[str, ...]]:
 
 
 def _hook_calls(value: Any) -> list[str]:
-    """The event of each command in a hook's entry, or "" for a command that is not gitmem's."""
+    """The commands in a hook's entry. One that calls `gitmem hook` goes by its event."""
     if not isinstance(value, dict):
         return []
     if isinstance(group := value.get("hooks"), list):
@@ -167,4 +167,4 @@ def _hook_calls(value: Any) -> list[str]:
     if "command" not in value:
         return []
     call = re.search(r"\bgitmem hook ([\w-]+)", str(value["command"]))
-    return [call[1] if call else ""]
+    return [call[1] if call else str(value["command"])]

@@ -123,6 +123,18 @@ def test_each_client_finds_the_server_where_it_looks(solo):
     assert gemini_hook["timeout"] == wiring.HOOK_SECONDS * 1000
 
 
+@pytest.mark.parametrize(
+    ("command", "denied"),
+    [("gitmem approve x", True), ("cd a && gitmem -C . approve x", True), ("gitmem list", False)],
+)
+def test_geminis_guard_denies_approve_alone(solo, command, denied):
+    solo.json("connect", "gemini")
+    (guard,) = read(solo, ".gemini/settings.json")["hooks"]["BeforeTool"][0]["hooks"]
+    sent = json.dumps({"tool_input": {"command": command}}).encode()
+    out = subprocess.check_output(guard["command"], shell=True, input=sent)
+    assert json.loads(out or "{}").get("decision") == ("deny" if denied else None)
+
+
 def test_the_memory_agent_has_real_tools_of_gitmems_and_no_others(solo):
     solo.json("connect", "claude")
     front = yaml.safe_load((solo.path / ".claude/agents/gitmem.md").read_text().split("---")[1])
