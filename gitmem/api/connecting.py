@@ -48,6 +48,10 @@ class Connecting(Clone):
 
         return opening.recent(self._project())
 
+    def has_remote(self) -> bool:
+        """Whether a proposal may have to travel."""
+        return any(source.wiring.remote for source in self._project().sources)
+
     def stay_ready(self) -> None:
         """For a server to call now and then: sync if that is due, finish the index, load the model.
 

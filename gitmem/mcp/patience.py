@@ -3,14 +3,13 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from contextlib import suppress
 
 from gitmem import environment
 from gitmem.errors import GitmemError
 from gitmem.sources import source
 
 # In seconds: enough for a call that turns out not to need the remote.
-_MOMENT = 0.5
+_MOMENT = 0.25
 
 
 class Patience:
@@ -20,18 +19,23 @@ class Patience:
         self._overdue: Future[object] | None = None
 
     def answer(self, call: Callable[[], object], without_remote: Callable[[], object]) -> object:
-        known_slow = self._overdue is not None and not self._overdue.done()
-        running = _in_background(call)
         # A remote that hangs is waited for only once.
-        wait([running], timeout=_MOMENT if known_slow else _seconds())
-        if not running.done():
-            self._overdue = running
-            # Safe, since a proposal made twice is one proposal. If it fails, the call decides.
-            with suppress(GitmemError), source.deferred():
+        known_slow = self._overdue is not None and not self._overdue.done()
+        pause = _MOMENT if known_slow else _seconds() / 2
+        running = _in_background(call)
+        if wait([running], pause).done:
+            return running.result()
+        try:
+            # Safe, since a proposal made twice is one proposal.
+            with source.deferred():
                 provisional = without_remote()
-                if not running.done():
-                    return provisional
-        return running.result()
+        except GitmemError:
+            return running.result()
+        # Until now the delay may have been local, as when the secret scanner first compiles.
+        if wait([running], pause).done:
+            return running.result()
+        self._overdue = running
+        return provisional
 
 
 def _seconds() -> float:

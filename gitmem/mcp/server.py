@@ -67,7 +67,8 @@ class Service:
             raise UsageError("there is no such tool", f"the tools are {names}")
         values = tool.arguments.read(sent)
         call = partial(tool.call, self.memory, **values)
-        if tool.without_remote is None or values.get("here") or values.get("scope") == "user":
+        stays_local = values.get("here") or values.get("scope") == "user"
+        if tool.without_remote is None or stays_local or not self.memory.has_remote():
             return call()
         return self._patience.answer(call, partial(tool.without_remote, self.memory, **values))
 
@@ -109,7 +110,12 @@ def serve(folder: Path) -> None:
 
 
 def _described(tool: Tool) -> types.Tool:
-    hints = types.ToolAnnotations(read_only_hint=tool.read_only, destructive_hint=False)
+    hints = types.ToolAnnotations(
+        read_only_hint=tool.read_only,
+        destructive_hint=False,
+        # Clients ask the user before a tool that writes beyond this machine, and only then.
+        open_world_hint=tool.without_remote is not None,
+    )
     return types.Tool(
         name=tool.name,
         description=tool.description,
