@@ -1,20 +1,25 @@
 """`start`: learnings, news of this clone's proposals and the active run, within one budget."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING
 
 from gitmem.errors import GitmemError
-from gitmem.proposals.results import Proposal
 from gitmem.recall import answers, briefing
 from gitmem.recall.filters import Filters
 from gitmem.recall.results import Recall
 from gitmem.recall.selection import Question
-from gitmem.runs import status
 from gitmem.runs.journal import Journal
-from gitmem.runs.status import RunStatus
 from gitmem.sources.project import Project
 from gitmem.state.outbox import Outbox, State
+
+# The start hook has little time, and most conversations begin with no proposal and no run.
+if TYPE_CHECKING:
+    from gitmem.proposals.results import Proposal
+    from gitmem.runs.status import RunStatus
 
 _CANDIDATES = 3
 _MOST_PROPOSALS = 5
@@ -58,6 +63,10 @@ def recent(project: Project) -> list[Proposal]:
     """From the outbox alone. Declines first, since their reasons teach most; then the newest."""
     since = (datetime.now(UTC) - _RECENT).isoformat(timespec="seconds")
     records = Outbox(project.state).recent(since)[::-1]
+    if not records:
+        return []
+    from gitmem.proposals.results import Proposal
+
     records.sort(key=lambda it: (it.state is State.DECLINED, it.changed_at), reverse=True)
     return [Proposal.of_record(record) for record in records]
 
@@ -73,7 +82,11 @@ def _active_run(project: Project, warnings: list[str]) -> RunStatus | None:
     journal = Journal(project.repository)
     run = journal.active()
     warnings += journal.warnings
-    return status.full(project.repository, run) if run else None
+    if run is None:
+        return None
+    from gitmem.runs import status
+
+    return status.full(project.repository, run)
 
 
 def _listed(proposals: Sequence[Proposal]) -> str:
