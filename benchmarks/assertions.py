@@ -7,6 +7,7 @@ import itertools
 import json
 import random
 import re
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -19,6 +20,7 @@ from benchmarks.harness import GITMEM, Note, command
 FILES = 10_000
 ASSERTIONS = 1_000
 _LINES_A_FILE = 200
+_EDITED = 10
 # The share of targets that are one file, one folder, and the whole repository.
 MIXES = {"mixed targets": (70, 20, 10), "every target is the whole repository": (0, 0, 100)}
 _DEFINITION = re.compile(r"^\s*def (\w{6,})\(", re.MULTILINE)
@@ -56,12 +58,13 @@ def repository(path: Path, files: dict[str, str], notes: Sequence[Note]) -> Path
     harness.publish(path, files | harness.files_of(notes))
     subprocess.run(["git", "-C", path, "reset", "--quiet", "--hard"], check=True)
     command(GITMEM, "-C", path, "sync")()
+    # Until its index is written again, git rereads the files that are as young as the index.
+    subprocess.run(["git", "-C", path, "update-index", "--refresh"], check=True)
     return path
 
 
 def main(data: Path) -> None:
     files, notes = code(), harness.corpus(data)[:ASSERTIONS]
-    notes = [{key: value for key, value in it.items() if key != "evidence"} for it in notes]
     print(f"{FILES:,} files, {sum(map(len, files.values())) / 1e6:.0f} MB")
     with harness.scratch() as folder:
         plain = repository(folder / "plain", files, notes)
@@ -73,12 +76,25 @@ def main(data: Path) -> None:
 
 
 def compare(label: str, asserting: Path, plain: Path, task: str) -> None:
-    verify = [GITMEM, "-C", str(asserting), "verify", "--json"]
-    result = json.loads(subprocess.run(verify, capture_output=True, check=True).stdout)
+    arguments = [GITMEM, "-C", str(asserting), "verify", "--json"]
+    result = json.loads(subprocess.run(arguments, capture_output=True, check=True).stdout)
     print(f"{label}: {result['examined']}")
+    verify = command(*arguments)
     grep = command("git", "-C", asserting, "grep", "-c", "-F", "import subprocess")
-    times = harness.medians({"verify": command(*verify), "grep": grep}, rounds=11)
-    harness.report("  verify", times["verify"], "one git grep", times["grep"])
+
+    def against_grep(case: str) -> float:
+        times = harness.medians({"verify": verify, "grep": grep}, rounds=11)
+        harness.report(f"  verify, {case}", times["verify"], "one git grep", times["grep"])
+        return times["grep"]
+
+    against_grep("after a sync")
+    for file in sorted(asserting.glob("src/p0/m0/*.py"))[:_EDITED]:
+        file.write_bytes(file.read_bytes() + b"# edited\n")
+    one_grep = against_grep(f"with {_EDITED} files edited")
+    shutil.rmtree(asserting / ".git" / "gitmem")
+    harness.report("  verify, with no index yet", harness.seconds(verify), "one git grep", one_grep)
+
+    command(GITMEM, "-C", asserting, "sync")()
     places = {"with": asserting, "without": plain}
     times = harness.medians(
         {name: command(GITMEM, "-C", path, "recall", task) for name, path in places.items()}

@@ -28,6 +28,7 @@ class Breakage:
         def code(commit: str | None, only: list[Entry | None] | None = None) -> CommitCode:
             return CommitCode(source.repository, commit, after.directory, only)
 
+        self.evaluated: set[Assertion] = set()
         self._source = source
         self._policy = after.config
         self._touched = sorted(difference.path for difference in outside)
@@ -56,12 +57,12 @@ class Breakage:
             for it in assertions
             if not targets.fault(it.target) and targets.select(it.target, self._touched)
         }
+        self.evaluated |= suspects
         # Most are cleared by the touched files alone, without a look at the rest.
         for old, new in ((self._old_touched, self._new_touched), (self._old, self._new)):
             now = fetched_verdicts(self._source, new, suspects)
-            then = fetched_verdicts(
-                self._source, old, [it for it in suspects if now[it].holds is False]
-            )
+            failing = [it for it in suspects if now[it].holds is False]
+            then = fetched_verdicts(self._source, old, failing)
             suspects = {it for it, verdict in then.items() if verdict.holds}
         return {it: now[it] if now[it].path else self._lost(now[it], then[it]) for it in suspects}
 

@@ -36,6 +36,7 @@ def check_commits(
     changes = tuple(Changed(old, new) for old, new in pairs if old or new)
     near = neighbours.of_changes(before, changes)
 
+    breakage = Breakage(source, span.fork, after, outside)
     found = [
         *history.findings(span, policy, inside),
         *_of_policy(span, after, outside),
@@ -43,7 +44,7 @@ def check_commits(
         *neighbours.findings(neighbours.among(list(checked.learnings.values()))),
         *attention.findings(before, changes),
         *attention.of_paths(inside),
-        *Breakage(source, span.fork, after, outside).findings(before, changes),
+        *breakage.findings(before, changes),
     ]
     if not span.is_published(policy):
         found += _outdated(span, before, after)
@@ -51,10 +52,11 @@ def check_commits(
             found += [_trespass(difference.path, policy) for difference in outside]
 
     count = sum(not layout.is_companion(path) for path in inside)
-    examined = (
-        f"{counted(count, 'changed file')} in {policy.directory}/ and "
-        f"{counted(len(span.commits), 'commit')}, under the policy of {span.base[:12]}"
-    )
+    parts = [f"{counted(count, 'changed file')} in {policy.directory}/"]
+    if breakage.evaluated:
+        parts.append(f"{counted(len(breakage.evaluated), 'assertion')} on changed code")
+    commits = counted(len(span.commits), "commit")
+    examined = f"{', '.join(parts)} and {commits}, under the policy of {span.base[:12]}"
     findings = [*checked.findings, *map(secrets.redacted, found)]
     return Report.of(findings, count, examined, changes=changes, neighbours=near)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 
@@ -37,8 +38,10 @@ def verify(project: Project) -> Report:
     directory = published.directory
     whole = WorkTreeCode(repository, directory)
     if published.commit:
-        touched = touched_since(repository, published.commit)
-        indexed, known = catalog.consult(project, lambda index: _recorded(index, published))
+        with ThreadPoolExecutor() as meanwhile:
+            scan = meanwhile.submit(touched_since, repository, published.commit)
+            indexed, known = catalog.consult(project, lambda index: _recorded(index, published))
+        touched = scan.result()
     else:
         touched, indexed, known = set(whole.paths), {}, {}
 

@@ -11,6 +11,7 @@ from gitmem.cli import terminal, views
 from gitmem.findings import Finding, Rule
 from gitmem.model.learning import Learning
 from gitmem.proposals.description import side_by_side
+from gitmem.proposals.upkeep import Upkeep
 from gitmem.recall import briefing
 from gitmem.recall.results import Recalled
 from gitmem.recall.similar import Neighbour
@@ -60,7 +61,11 @@ def summary(report: Report) -> str:
 
 
 def _blocks(report: Report) -> Iterator[str]:
-    yield f"## gitmem: {'passed' if report.ok else 'failed'}"
+    if isinstance(report, Upkeep):
+        yield f"## gitmem upkeep: {report.status}"
+        yield inert.inline(report.hint)
+    else:
+        yield f"## gitmem: {'passed' if report.ok else 'failed'}"
     yield inert.inline(views.verdict(report), 1000)
     for title, blocks in (("To mend", True), ("Worth a second look", False)):
         if found := [finding for finding in report.findings if finding.blocks is blocks]:

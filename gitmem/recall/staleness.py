@@ -1,5 +1,7 @@
 """Whether a learning's assertions fail on the published commit."""
 
+import math
+import time
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -14,15 +16,23 @@ from gitmem.sources.snapshot import Snapshot
 if TYPE_CHECKING:
     from gitmem.recall.verdicts import Ledger
 
+# How many seconds one recall may spend searching the code. The next sync does the rest.
+PATIENCE = 2.0
+
 
 class Staleness:
     def __init__(self, index: Index, shelves: Sequence[Shelf]) -> None:
         self._index = index
         self._places = {it.name: it for it in shelves if isinstance(it, Snapshot) and it.commit}
         self._ledgers: dict[str, Ledger] = {}
+        self._spent = 0.0
 
     def is_stale(self, learning: Learning) -> bool:
-        return bool(learning.assertions and self._failing(learning.source, learning.assertions))
+        started = time.process_time()
+        deadline = started + PATIENCE - self._spent
+        stale = any(self._failing(learning.source, [it], deadline) for it in learning.assertions)
+        self._spent += time.process_time() - started
+        return stale
 
     def stale_docs(self) -> set[int]:
         """Evaluates all of them, which also spares later recalls the work."""
@@ -38,7 +48,9 @@ class Staleness:
         for ledger in self._ledgers.values():
             ledger.save()
 
-    def _failing(self, source: str, assertions: Collection[Assertion]) -> set[Assertion]:
+    def _failing(
+        self, source: str, assertions: Collection[Assertion], deadline: float = math.inf
+    ) -> set[Assertion]:
         """A source's learning may be about this project's code or its own, so both count as one.
 
         What cannot be decided, or is not fetched, is no ground for calling a learning stale.
@@ -47,7 +59,7 @@ class Staleness:
 
         names = self._places.keys() & {PROJECT, source}
         with suppress(GitError):
-            places = [self._ledger(name).verdicts(assertions) for name in names]
+            places = [self._ledger(name).verdicts(assertions, deadline) for name in names]
             return {
                 it
                 for it in (assertions if places else ())

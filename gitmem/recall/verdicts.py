@@ -4,6 +4,7 @@ A verdict is worked out again only when a file that it rests on has other conten
 """
 
 import json
+import math
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -26,8 +27,9 @@ class Ledger:
         self._known: Verdicts = {}
         self._unsaved: Verdicts = {}
 
-    def verdicts(self, assertions: Iterable[Assertion]) -> Verdicts:
-        """Raises `MissingObject` in a partial clone that has not fetched the code."""
+    def verdicts(self, assertions: Iterable[Assertion], deadline: float = math.inf) -> Verdicts:
+        """Raises `GitError` past the deadline, or in a partial clone that lacks the code."""
+        self._code.deadline = deadline
         wanted = set(assertions)
         for version, earlier in self._stored(wanted - self._known.keys()).items():
             if version == self._place.version:
@@ -76,6 +78,7 @@ class Ledger:
             # A force-push and a garbage collection took the earlier commit away.
             return {}
         changed = CommitCode(place.repository, place.commit, directory, touched.values())
+        changed.deadline = self._code.deadline
         return after_change(earlier, touched, changed, self._code)
 
     def _key(self, it: Assertion) -> str:

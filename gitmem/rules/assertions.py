@@ -1,7 +1,7 @@
 """Whether what a learning asserts about the code is true."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from gitmem.model import layout
@@ -73,13 +73,14 @@ class Code:
     def verdicts(self, assertions: Iterable[Assertion]) -> Verdicts:
         faults = {assertion: fault(assertion) for assertion in assertions}
         found = {assertion: Verdict(None, cause) for assertion, cause in faults.items() if cause}
+        return found | self.sound_verdicts(faults.keys() - found.keys())
+
+    def sound_verdicts(self, assertions: Iterable[Assertion]) -> Verdicts:
+        """For those known to have no `fault`, whose patterns may then never need compiling."""
         # Those with one target come together, while its files are still in memory.
-        sound = sorted(faults.keys() - found.keys(), key=lambda assertion: assertion.target)
-        narrowed = self._narrowed(sound)
-        for assertion in sound:
-            paths = narrowed.get(assertion, self.targets(assertion.target))
-            found[assertion] = self._decide(assertion, paths)
-        return found
+        ordered = sorted(assertions, key=lambda assertion: assertion.target)
+        narrowed = self._narrowed(ordered)
+        return {it: self._decide(it, narrowed.get(it, self.targets(it.target))) for it in ordered}
 
     def _narrowed(self, assertions: Iterable[Assertion]) -> dict[Assertion, list[str]]:
         """For each wide search, the few files that have the plain text of its pattern."""
@@ -131,26 +132,18 @@ def after_change(
     `touched` names the paths that differ, and `changed` holds those of them that are left.
     """
     ordered = sorted(touched)
-    kept, in_changed, in_whole = {}, [], []
-    for assertion, verdict in known.items():
-        if not _is_shaken(assertion, verdict, touched, ordered):
-            kept[assertion] = verdict
-        elif verdict.holds and denies(assertion):
-            in_changed.append(assertion)
-        else:
-            in_whole.append(assertion)
-    return kept | changed.verdicts(in_changed) | whole.verdicts(in_whole)
-
-
-def _is_shaken(
-    assertion: Assertion, verdict: Verdict, touched: Collection[str], ordered: list[str]
-) -> bool:
-    if verdict.path:
+    is_touched = cache(lambda target: bool(touched and targets.select(target, ordered)))
+    shaken = [
+        it
+        for it, verdict in known.items()
+        if not (verdict.holds is None and fault(it))
         # One sighting settles it, whatever became of the other files.
-        return verdict.path in touched
-    if not touched or (verdict.holds is None and fault(assertion)):
-        return False
-    return bool(targets.select(assertion.target, ordered))
+        and (verdict.path in touched if verdict.path else is_touched(it.target))
+    ]
+    nearby = changed.sound_verdicts(it for it in shaken if known[it].holds)
+    # The changed files are enough for a new sighting, and to show that there is still none.
+    settled = {it: verdict for it, verdict in nearby.items() if verdict.path or denies(it)}
+    return {**known, **settled, **whole.sound_verdicts(set(shaken) - settled.keys())}
 
 
 def _greps(assertion: Assertion) -> bool:

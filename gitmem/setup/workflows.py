@@ -36,7 +36,7 @@ def plan(project: Project, install_from: str | None) -> Plan:
             files[path] = _rendered(project, name, pin)
         elif present is None:
             warnings.append(_UNKNOWN)
-        elif pin and install_from and pin.revision not in present:
+        elif pin and install_from and f"{pin.url}@{pin.revision}\n" not in present:
             old = _WRITTEN_FROM.search(present)
             if old and present == _rendered(project, name, Pin(*old.groups())):
                 files[path] = _rendered(project, name, pin)
@@ -62,8 +62,8 @@ def _template(name: str) -> str:
 
 def _is_an_action(project: Project, pin: Pin) -> bool:
     """`uses:` reaches github.com and the project's own GitHub. Anything else takes a git fetch."""
-    own = host_of(project.own.wiring)
-    return urls.parse(pin.url).host in ("github.com", own.forge == "github" and own.name)
+    host, own = urls.parse(pin.url).host, host_of(project.own.wiring)
+    return host == "github.com" or (own.forge == "github" and host == own.name)
 
 
 def _branch(project: Project) -> str:

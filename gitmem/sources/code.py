@@ -1,9 +1,12 @@
 """The code that assertions are about: a commit's files, or the work tree's."""
 
+import math
 import os
+import time
 from collections.abc import Collection, Iterable
 from functools import cache, cached_property
 
+from gitmem.errors import GitError
 from gitmem.git import worktree
 from gitmem.git.entries import Entry
 from gitmem.git.repository import Repository
@@ -32,6 +35,8 @@ class CommitCode(Code):
         self._repository = repository
         self._commit = commit
         self._only = only
+        # In processor time, which a busy machine does not stretch.
+        self.deadline = math.inf
 
     @cached_property
     def entries(self) -> dict[str, Entry]:
@@ -39,6 +44,8 @@ class CommitCode(Code):
         return {entry.path: entry for entry in listed if entry}
 
     def _content(self, path: str) -> bytes:
+        if time.process_time() > self.deadline:
+            raise GitError("there is no time left to search the code")
         objects, entry = self._repository.objects, self.entries[path]
         searched = entry.is_file and objects.size(entry.blob) <= MAX_SEARCHED_BYTES
         return objects.read(entry.blob) if searched else b""

@@ -33,7 +33,9 @@ def test_it_is_reported_on_the_changed_file_with_the_commands_that_mend_it(
     solo, propose, assertions, change, path, line
 ):
     solo.commit(CODE | learning(assertions))
-    finding = only(propose(change))
+    report = propose(change)
+    finding = only(report)
+    assert "1 assertion on changed code" in report["examined"]
     assert (finding["severity"], finding["path"], finding["line"]) == ("warning", path, line)
     assert "gitmem update wal --here" in finding["message"]
     assert "gitmem retire wal --here" in finding["message"]

@@ -1,5 +1,6 @@
 import pytest
 
+from gitmem.recall import staleness
 from gitmem.rules import patterns
 from tests.support.clones import note
 from tests.support.findings import asserts
@@ -83,3 +84,11 @@ def test_code_that_a_partial_clone_lacks_is_not_fetched_for_it(team):
     partial = team.clone("partial", "--no-local", "--filter=blob:none", "--no-checkout")
     partial.json("sync")
     assert stale(partial) == [("a", False)]
+
+
+def test_what_a_recall_has_no_time_for_is_left_to_sync(solo, monkeypatch):
+    monkeypatch.setattr(staleness, "PATIENCE", -1)
+    solo.commit(CODE | WAL | {"src/db.py": ""})
+    assert stale(solo) == [("a", False)]
+    solo.json("sync")
+    assert stale(solo) == [("a", True)]
