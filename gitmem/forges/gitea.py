@@ -2,15 +2,17 @@
 
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import ClassVar
 from urllib.parse import quote
 
 import requests
 
-from gitmem.errors import Conflict, NotFound
-from gitmem.forges.hosted import Hosted, Json, login
+from gitmem.errors import Conflict, GitmemError, NotFound
+from gitmem.forges.hosted import Hosted
 from gitmem.forges.http import Api
 from gitmem.forges.protocol import UNPROTECTED, Protection, Request
+from gitmem.forges.pulls import Json, login
 from gitmem.version import __version__
 
 # After each push Gitea works out in the background whether a request can be merged.
@@ -60,6 +62,16 @@ class Gitea(Hosted):
             except NotFound:
                 return ()
         return self._pages("/pulls", state="all")
+
+    def _without_doubles(self, request: Request) -> Request:
+        # Gitea lets requests that arrive in the same moment all through. The first one stays.
+        with suppress(GitmemError):
+            listed = self._ours(self._pages("/pulls", state="open"))
+            same = [other for other in listed if other.branch == request.branch] or [request]
+            request, *doubles = sorted(same, key=lambda other: other.number)
+            for double in doubles:
+                self.withdraw(double)
+        return request
 
     def _merge(self, request: Request, commit: str) -> None:
         style = self._about.get("default_merge_style") or "merge"

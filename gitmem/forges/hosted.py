@@ -9,18 +9,16 @@ from typing import Any, ClassVar
 from urllib.parse import quote
 
 from gitmem.errors import AuthError, Conflict, GitmemError, NotFound
-from gitmem.forges import credentials
+from gitmem.forges import credentials, pulls
 from gitmem.forges.branches import Branches
 from gitmem.forges.hosts import Host
 from gitmem.forges.http import Api, Forbidden
 from gitmem.forges.protocol import Approval, Request
+from gitmem.forges.pulls import Json, login, owner_of
 from gitmem.git.remote import Remote
 from gitmem.state.outbox import State
 
-Json = dict[str, Any]
 LABEL = "gitmem"
-# A request closed under this title was taken back, and says nothing about the learning.
-_WITHDRAWN = "Withdrawn: "
 _TITLE_LIMIT = 250
 _CATCH_UP_PAUSES = (0.25, 0.5, 1, 2, 2)
 
@@ -55,18 +53,19 @@ class Hosted(ABC):
     def _pull_of(self, commit: str) -> Json | None: ...
 
     def requests(self, *, finished: bool = False) -> list[Request]:
-        pulls = self._pages("/pulls", state="all" if finished else "open")
-        found = self._latest_by_branch(pulls).values()
-        return [request for request in found if finished or request.state is State.OPEN]
+        listed = self._pages("/pulls", state="all" if finished else "open")
+        found = pulls.latest_by_branch(self._ours(listed)).values()
+        wanted = (request for request in found if finished or request.state is State.OPEN)
+        return sorted(wanted, key=lambda request: request.number)
 
     def latest(self, branch: str) -> Request | None:
-        return self._latest_by_branch(self._pulls_from(branch)).get(branch)
+        return pulls.latest_by_branch(self._ours(self._pulls_from(branch))).get(branch)
 
     def open(self, branch: str, title: str, body: str, reviewers: Sequence[str] = ()) -> Request:
         asked = {"title": title[:_TITLE_LIMIT], "body": body, "base": self._branches.base}
         try:
             pull = self._post("/pulls", asked | self._head(branch), repeatable=True)
-            request = self._request({"head": {"ref": branch}, "title": title, **pull})
+            request = self._without_doubles(pulls.request_of(pull, branch))
         except Conflict:
             # Another clone was quicker, or our first try arrived and only its answer was lost.
             existing = self.latest(branch)
@@ -84,14 +83,20 @@ class Hosted(ABC):
         if (pull.get("base") or {}).get("ref") not in (None, self._branches.base):
             cause = f"the request no longer leads into {self._branches.base}"
             raise Conflict(cause, "change its base back, or decide it on the forge")
-        # An author may not approve their own. If that matters, the merge is refused and says so.
-        with suppress(GitmemError):
-            review = {"event": self.approving_event, "commit_id": commit}
-            self._post(f"/pulls/{request.number}/reviews", review)
+        edited = commit != request.commit
         try:
-            self._merge(request, commit)
+            review = self._approve(request, commit)
+            try:
+                self._merge(request, commit)
+            except Conflict:
+                # A forge dismisses approvals a moment after a push, even those given since.
+                if not (edited and review and self._was_dismissed(request, review)):
+                    raise
+                self._approve(request, commit)
+                self._merge(request, commit)
         except Conflict as refusal:
-            hint = f"the forge has the last word; see what it wants at {request.url}"
+            kept = "your edit is on the branch; " if edited else ""
+            hint = f"{kept}the forge has the last word: see what it wants at {request.url}"
             raise Conflict(refusal.message, hint) from None
 
     def decline(self, request: Request, reason: str) -> None:
@@ -100,7 +105,8 @@ class Hosted(ABC):
         self._change(request, state="closed")
 
     def withdraw(self, request: Request) -> None:
-        self._change(request, title=(_WITHDRAWN + request.title)[:_TITLE_LIMIT], state="closed")
+        title = (pulls.WITHDRAWN + request.title)[:_TITLE_LIMIT]
+        self._change(request, title=title, state="closed")
 
     def reason(self, request: Request) -> str:
         if (closer := self._closer(request)) is None:
@@ -118,7 +124,8 @@ class Hosted(ABC):
             return None
         path = f"/pulls/{pull['number']}"
         reviews = self._pages_if_any(f"{path}/reviews")
-        approvers = [it.get("user") for it in reviews if it.get("state") == "APPROVED"]
+        standing = (it for it in reviews if not it.get("dismissed"))
+        approvers = [it.get("user") for it in standing if it.get("state") == "APPROVED"]
         approver = approvers[-1] if approvers else self._get_if_any(path).get("merged_by")
         return Approval(login(approver), pull.get("html_url"))
 
@@ -182,6 +189,15 @@ class Hosted(ABC):
             name = self._api.get(f"/repos/{quote(name)}").get("full_name") or name
         return None if name.lower() == self._full_name.lower() else name
 
+    @property
+    def _homes(self) -> list[str]:
+        """The repositories whose branches count."""
+        return [name for name in (self._fork, self._full_name) if name]
+
+    def _without_doubles(self, request: Request) -> Request:
+        """The one request that is left for the branch of a new one."""
+        return request
+
     def _head(self, branch: str) -> Json:
         return {"head": f"{owner_of(self._fork)}:{branch}" if self._fork else branch}
 
@@ -189,52 +205,33 @@ class Hosted(ABC):
         """The pull request, once it shows an edit that was pushed a moment ago."""
         pull = self._get_if_any(f"/pulls/{request.number}")
         for pause in _CATCH_UP_PAUSES:
-            if commit == request.commit or (pull.get("head") or {}).get("sha") != request.commit:
+            if commit == request.commit or pulls.tip_of(pull) != request.commit:
                 break
             time.sleep(pause)
             pull = self._get_if_any(f"/pulls/{request.number}")
         return pull
 
-    def _latest_by_branch(self, pulls: Iterable[Json]) -> dict[str, Request]:
-        ours = (self._request(pull) for pull in pulls if self._is_ours(pull))
-        in_order = sorted(ours, key=lambda request: (request.state is State.OPEN, request.number))
-        return {request.branch: request for request in in_order}
+    def _approve(self, request: Request, commit: str) -> int | None:
+        """An author may not approve their own. If that matters, the merge will say so."""
+        asked = {"event": self.approving_event, "commit_id": commit}
+        with suppress(GitmemError):
+            return (self._post(f"/pulls/{request.number}/reviews", asked) or {}).get("id")
+        return None
 
-    def _is_ours(self, pull: Json) -> bool:
+    def _was_dismissed(self, request: Request, review: int) -> bool:
+        reviews = self._pages_if_any(f"/pulls/{request.number}/reviews")
+        own = next((it for it in reviews if it.get("id") == review), {})
+        return bool(own.get("dismissed")) or own.get("state") == "DISMISSED"
+
+    def _ours(self, listed: Iterable[Json]) -> Iterator[Request]:
         """A stranger's fork can neither decline a learning nor put text before an agent."""
-        if not self._branch_of(pull).startswith(self._branches.prefix):
-            return False
-        head = pull["head"]
-        names = [name.lower() for name in (self._full_name, self._fork) if name]
-        if "repo" not in head:
-            owner = head.get("label", "").rpartition(":")[0].lower()
-            return not owner or owner in map(owner_of, names)
-        # A fork that was deleted is `null`.
-        origin = _name_of(head)
-        return bool(origin) and origin in (*names, _name_of(pull.get("base") or {}))
+        for pull in listed:
+            branch = self._branch_of(pull)
+            if branch.startswith(self._branches.prefix) and pulls.comes_from(pull, self._homes):
+                yield pulls.request_of(pull, branch)
 
     def _branch_of(self, pull: Json) -> str:
         return str(pull["head"]["ref"])
-
-    def _request(self, pull: Json) -> Request:
-        title = pull.get("title") or ""
-        if pull.get("merged_at") or pull.get("merged"):
-            state = State.MERGED
-        elif pull.get("state", "open") == "open":
-            state = State.OPEN
-        else:
-            state = State.WITHDRAWN if title.startswith(_WITHDRAWN) else State.DECLINED
-        return Request(
-            self._branch_of(pull),
-            state,
-            title.removeprefix(_WITHDRAWN),
-            commit=pull["head"].get("sha") or "",
-            url=pull.get("html_url"),
-            number=pull["number"],
-            author=login(pull.get("user")) or "",
-            opened_at=pull.get("created_at"),
-            closed_at=pull.get("closed_at"),
-        )
 
     def _decorate(self, request: Request, reviewers: Sequence[str]) -> None:
         """Best effort: a missing label or an unknown reviewer must not cost the proposal."""
@@ -246,16 +243,3 @@ class Hosted(ABC):
             with suppress(GitmemError):
                 asked = {"reviewers": people, "team_reviewers": teams}
                 self._post(f"/pulls/{request.number}/requested_reviewers", asked)
-
-
-def login(user: Json | None) -> str | None:
-    """A deleted account is `null`."""
-    return user.get("login") if user else None
-
-
-def owner_of(repository: str) -> str:
-    return repository.partition("/")[0]
-
-
-def _name_of(side: Json) -> str:
-    return str((side.get("repo") or {}).get("full_name", "")).lower()

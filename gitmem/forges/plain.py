@@ -7,12 +7,14 @@ from urllib.parse import quote
 from gitmem.errors import Conflict
 from gitmem.forges.branches import Branches
 from gitmem.forges.protocol import UNPROTECTED, Approval, Protection, Request
+from gitmem.git.entries import Commit
 from gitmem.model import layout, trailers
 from gitmem.model.learning import id_of
 from gitmem.state.outbox import State
 
 _DECLINE = "Decline: "
-_DECLINED_TIP = re.compile(r"^Gitmem-Declined: ([0-9a-f]{40})$", re.MULTILINE)
+# The last line of a decline: the tip, and when and by whom it was proposed.
+_DECLINED = re.compile(r"\nGitmem-Declined: ([0-9a-f]{40}) (\S+) (.*)\n\Z")
 _NO_BLOB = "0" * 40
 _NEW_BLOB = re.compile(r"^:\d+ \d+ \w+ (\w+) ", re.MULTILINE)
 _LOG_WITH_BLOBS = (
@@ -39,10 +41,7 @@ class PlainGit:
     def latest(self, branch: str) -> Request | None:
         objects = self._repository.objects
         if marker := self._branches.declined.get(branch):
-            note = objects.commit(marker)
-            title = note.subject.removeprefix(_DECLINE)
-            decided = "".join(_DECLINED_TIP.findall(note.message)[-1:])
-            return Request(branch, State.DECLINED, title, decided, closed_at=note.at)
+            return _declined(branch, objects.commit(marker))
         if not (tip := self._branches.tips.get(branch)):
             return None
         first = objects.commit(self._first_commit(tip))
@@ -72,11 +71,10 @@ class PlainGit:
     def decline(self, request: Request, reason: str) -> None:
         # The note has no parent and no files, so that it keeps nothing declined alive.
         empty = self._repository.objects.write_tree(None, {})
-        proposed = self._repository.objects.commit(self._first_commit(request.commit)).message
-        facts = trailers.lines(
-            request.branch.removeprefix(self._branches.prefix), trailers.replaced_in(proposed)
-        )
-        facts.append(f"Gitmem-Declined: {request.commit}")
+        first = self._repository.objects.commit(self._first_commit(request.commit))
+        name = request.branch.removeprefix(self._branches.prefix)
+        facts = trailers.lines(name, trailers.replaced_in(first.message))
+        facts.append(f"Gitmem-Declined: {request.commit} {first.at} {first.author}")
         message = "\n\n".join([_DECLINE + request.title, reason, "\n".join(facts)])
         note = self._repository.commit(empty, [], message + "\n")
         self._branches.mark_declined(request.branch, note)
@@ -175,6 +173,15 @@ def link_to_open(branches: Branches, branch: str) -> str | None:
     if address.host == "codeberg.org" or address.host.startswith(("gitea.", "forgejo.")):
         return f"{home}/compare/{quote(branches.base)}...{quote(branch)}"
     return None
+
+
+def _declined(branch: str, note: Commit) -> Request:
+    facts = _DECLINED.search(note.message)
+    tip, opened_at, author = facts.groups() if facts else ("", None, "")
+    title = note.subject.removeprefix(_DECLINE)
+    return Request(
+        branch, State.DECLINED, title, tip, author=author, opened_at=opened_at, closed_at=note.at
+    )
 
 
 def _ids(paths: Iterable[str]) -> set[str]:

@@ -24,6 +24,10 @@ class Outdated(Conflict):
     """A file that the proposal replaces has changed on the published branch."""
 
 
+class _Overtaken(Exception):
+    """Another clone pushed the same proposal in the same moment."""
+
+
 @dataclass(frozen=True)
 class Delivery:
     record: Record
@@ -123,7 +127,10 @@ class Courier:
                 self._opened(replace(record, id=twin.source, title=other.title), other), twin=twin
             )
         self._require_current(record)
-        record = self._push(record, request)
+        try:
+            record, is_new = self._push(record, request), True
+        except _Overtaken:
+            is_new = False
 
         if board.forge_trouble:
             # Its branch counts towards the limit, like those that earlier commands pushed.
@@ -137,7 +144,7 @@ class Courier:
             board.forge_trouble = None if isinstance(error, Conflict) else error
             raise
         board.open[record.branch] = request
-        return Delivery(self._opened(record, request), is_new=True)
+        return Delivery(self._opened(record, request), is_new=is_new)
 
     def _request_for(self, record: Record) -> Request | None:
         board = self._board
@@ -212,9 +219,8 @@ class Courier:
         try:
             board.branches.move(record.branch, commit)
         except Conflict:
-            # Another clone may have pushed the same proposal in the same moment.
             board.branches.fetch({})
             if board.branches.tips.get(record.branch) in (None, tip):
                 raise
-            return record
+            raise _Overtaken from None
         return board.outbox.put(replace(record, commit=commit))

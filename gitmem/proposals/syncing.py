@@ -83,7 +83,11 @@ def listed(board: Board, *, finished: bool = False) -> Iterator[Proposal]:
         if record and (request is None or record.state is State.QUEUED or board.trouble):
             proposal = Proposal.of_record(record)
         elif request:
-            proposal = Proposal.of_request(request, prefix, name, record.reason if record else "")
+            reason = record.reason if record and record.state is request.state else ""
+            # On a forge each reason costs requests. On plain git it is in a commit.
+            if request.state is State.DECLINED and board.forge.name == "git":
+                reason = board.decline_reason(request)
+            proposal = Proposal.of_request(request, prefix, name, reason)
         if finished or proposal.state in (State.QUEUED, State.OPEN):
             yield proposal
 

@@ -1,5 +1,8 @@
 """Review that a real forge enforces."""
 
+from concurrent.futures import ThreadPoolExecutor
+
+from tests.support.clones import note
 from tests.support.sites import RETRY, WAL
 
 
@@ -26,3 +29,23 @@ def test_with_branch_protection_only_a_persons_approval_publishes(gitea):
     assert (bot.recalled(WAL[0]), bot.recalled(RETRY[0])) == ([wanted["id"]], [])
     assert bot.json("log", wanted["id"])["events"][0]["approver"] == "reviewer"
     assert not bot.holds(gitea.gitea.tokens["bot"])
+
+
+def test_an_edit_is_merged_although_its_push_dismisses_approvals(gitea):
+    rule = {"required_approvals": 1, "dismiss_stale_approvals": True}
+    gitea.call("owner", "POST", "/branch_protections", rule_name="main", **rule)
+    learned, reviewer = gitea.member("bot").json("learn", *WAL), gitea.member("reviewer")
+    with reviewer.acting():
+        edits = {learned["path"]: note(WAL[0], "Reworded.")}
+        assert reviewer.memory.approve(learned["id"], edits=edits).status == "merged"
+
+
+def test_clones_that_propose_the_same_at_once_leave_one_request(gitea):
+    bots = [gitea.member("bot", f"bot-{number}") for number in range(3)]
+    with bots[0].acting(), ThreadPoolExecutor() as pool:
+        replies = list(pool.map(lambda bot: bot.memory.learn(*WAL), bots))
+    assert {reply.status for reply in replies} <= {"proposed", "deduped"}
+    assert len(gitea.call("owner", "GET", "/pulls?state=open")) == 1
+
+    gitea.close(replies[0].proposal.branch, [("reviewer", "Not so")])
+    assert bots[1].json("learn", *WAL)["reason"] == "Not so"

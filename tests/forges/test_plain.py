@@ -17,6 +17,14 @@ def test_with_no_remote_a_proposal_is_a_local_branch_and_approving_lists_its_fil
     assert solo.json("learn", *RETRY)["reason"] == "Too narrow"
 
 
+def test_any_clone_can_list_a_decline_with_its_proposer_and_its_reason(git):
+    learned = git.member("bot").json("learn", *WAL)
+    reviewer = git.member("reviewer")
+    reviewer.json("decline", learned["id"], "--reason", "Too narrow.\n\nSee the wiki.")
+    (proposal,) = reviewer.json("proposals", "--all")["proposals"]
+    assert (proposal["author"], proposal["reason"]) == ("bot", "Too narrow. See the wiki.")
+
+
 def test_a_local_proposal_is_sent_once_the_repository_gets_a_remote(solo, tmp_path):
     branch = solo.json("learn", *WAL)["proposal"]["branch"]
     remote = solo.create(tmp_path / "remote.git", "--bare")

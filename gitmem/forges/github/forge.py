@@ -8,9 +8,10 @@ from urllib.parse import quote
 from gitmem.errors import Conflict, NotFound
 from gitmem.forges.github import rules
 from gitmem.forges.github.session import connect
-from gitmem.forges.hosted import Hosted, Json, login, owner_of
+from gitmem.forges.hosted import Hosted
 from gitmem.forges.http import Api, Forbidden
 from gitmem.forges.protocol import UNPROTECTED, Protection, Request
+from gitmem.forges.pulls import Json, login, owner_of
 
 
 class GitHub(Hosted):
@@ -30,7 +31,7 @@ class GitHub(Hosted):
         return super()._head(branch) | ({"head_repo": self._fork} if same_owner else {})
 
     def _pulls_from(self, branch: str) -> Iterable[Json]:
-        for owner in dict.fromkeys(map(owner_of, filter(None, (self._fork, self._full_name)))):
+        for owner in dict.fromkeys(map(owner_of, self._homes)):
             yield from self._pages("/pulls", state="all", head=f"{owner}:{branch}")
 
     def _merge(self, request: Request, commit: str) -> None:
