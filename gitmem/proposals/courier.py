@@ -127,8 +127,12 @@ class Courier:
                 self._opened(replace(record, id=twin.source, title=other.title), other), twin=twin
             )
         self._require_current(record)
+        return self._propose(record, request)
+
+    def _propose(self, record: Record, earlier: Request | None) -> Delivery:
+        board = self._board
         try:
-            record, is_new = self._push(record, request), True
+            record, is_new = self._push(record, earlier), True
         except _Overtaken:
             is_new = False
 
@@ -202,11 +206,8 @@ class Courier:
     def _push(self, record: Record, earlier: Request | None) -> Record:
         board = self._board
         tip = board.branches.tips.get(record.branch)
-        others, limit = (
-            len(board.open.keys() - {record.branch}),
-            board.published.config.max_open_proposals,
-        )
-        if others >= limit:
+        limit = board.published.config.max_open_proposals
+        if len(board.open.keys() - {record.branch}) >= limit:
             raise Conflict(f"it waits for a review: max_open_proposals allows {limit} at a time")
         # A branch that is there already is this same proposal, perhaps with a reviewer's edit.
         if tip and not (earlier and earlier.state is State.MERGED):

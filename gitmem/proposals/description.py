@@ -2,6 +2,7 @@
 
 import difflib
 import textwrap
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from gitmem.checks import attention
@@ -21,6 +22,7 @@ from gitmem.state.outbox import Record
 _LONGEST_BODY = 55_000
 _LONGEST_TEXT = 3_000
 _MOST_IN_FULL = 3
+_MOST_CONSOLIDATED = 10
 _MOST_LISTED = 100
 _SHOWN_ELSEWHERE = ("evidence", "assertions", "origin", "created", "updated", "reason")
 
@@ -50,41 +52,29 @@ def changes_of(record: Record, published: Snapshot) -> list[Changed]:
     before = {old.id: old for old in olds if old}
     news = [readable(proposed, entry) for entry in proposed.files.values()]
     changes = [Changed(before.pop(new.id, None), new) for new in news if new]
-    return sorted(changes, key=lambda it: it.old is not None) + [
-        Changed(old, None) for old in before.values()
-    ]
+    changes.sort(key=lambda change: change.old is not None)
+    return changes + [Changed(deleted, None) for deleted in before.values()]
 
 
 def body(record: Record, changes: Sequence[Changed], neighbours: Sequence[Neighbour]) -> str:
+    """The effect first, then what deserves a second look, then the learnings themselves."""
     blocks = [
         f"**Merging this {_effect(changes)}.**"
-        f" Edit the files first if you like: what you merge is what agents get."
+        " Edit the files first if you like: what you merge is what agents get.",
+        *_section("Worth a second look", _second_looks(changes)),
     ]
-    warnings = [
-        f"- {inert.inline(it.message)}" for change in changes for it in attention.of_change(change)
-    ]
-    if any(change.new and change.new.always and change.new.active for change in changes):
-        warnings.append("- always-apply: every recall in its role will carry it")
-    blocks += _section("Worth a second look", list(dict.fromkeys(warnings)))
     for heading, lines in _notes(record).items():
         blocks += _section(heading, [f"- {inert.inline(line)}" for line in lines[:_MOST_LISTED]])
     if len(changes) <= _MOST_IN_FULL or record.action == "consolidate":
-        blocks += [block for change in changes[:10] for block in _in_full(change)]
+        blocks += [block for change in changes[:_MOST_CONSOLIDATED] for block in _in_full(change)]
     if len(changes) > _MOST_IN_FULL:
         blocks += _section("Files", [_listed(change) for change in changes[:_MOST_LISTED]])
-        blocks += [f"And {len(changes) - _MOST_LISTED} more in the diff."] * (
-            len(changes) > _MOST_LISTED
-        )
+    if len(changes) > _MOST_LISTED:
+        blocks.append(f"And {len(changes) - _MOST_LISTED} more in the diff.")
     if neighbours and changes[0].new:
         blocks += _section("Similar learnings", list(side_by_side(changes[0].new, neighbours)))
-
-    kept: list[str] = []
-    for block in blocks:
-        kept += [block] if sum(map(len, kept)) + len(block) < _LONGEST_BODY else []
-    footer = (
-        f"To decline, close this with a comment: the agent is told why. Proposal `{record.id}`."
-    )
-    return "\n\n".join([*kept, "---", footer])
+    footer = "To decline, close this with a comment: the agent is told why."
+    return "\n\n".join([*_that_fit(blocks), "---", f"{footer} Proposal `{record.id}`."])
 
 
 def side_by_side(learning: Learning, neighbours: Sequence[Neighbour]) -> Iterator[str]:
@@ -98,18 +88,30 @@ def side_by_side(learning: Learning, neighbours: Sequence[Neighbour]) -> Iterato
         yield f"| {relation} | {cell(learning)} | {cell(other.learning)}<br>{place} |"
 
 
+def _second_looks(changes: Sequence[Changed]) -> list[str]:
+    causes = [finding.message for change in changes for finding in attention.of_change(change)]
+    if any(change.new and change.new.always and change.new.active for change in changes):
+        causes.append("always-apply: every recall in its role will carry it")
+    return [f"- {inert.inline(cause)}" for cause in dict.fromkeys(causes)]
+
+
+def _that_fit(blocks: Sequence[str]) -> Iterator[str]:
+    """Whole blocks only: one that was cut could leave a code fence open."""
+    room = _LONGEST_BODY
+    for block in blocks:
+        if len(block) < room:
+            room -= len(block)
+            yield block
+
+
 def _notes(record: Record) -> dict[str, list[str]]:
     return ({"Asked again after a decline": [record.again]} if record.again else {}) | record.notes
 
 
 def _effect(changes: Sequence[Changed]) -> str:
-    verbs = [_verb(change) for change in changes]
-    return (
-        ", and ".join(
-            f"{verb} {counted(verbs.count(verb), 'learning')}" for verb in dict.fromkeys(verbs)
-        )
-        or "removes a file"
-    )
+    verbs = Counter(map(_verb, changes))
+    parts = [f"{verb} {counted(count, 'learning')}" for verb, count in verbs.items()]
+    return ", and ".join(parts) or "removes a file"
 
 
 def _verb(change: Changed) -> str:

@@ -60,7 +60,7 @@ class Gitea:
 @contextmanager
 def running():
     installed = need("gitea")
-    with tempfile.TemporaryDirectory(prefix="gitea-") as name:
+    with tempfile.TemporaryDirectory(prefix="gitea-", ignore_cleanup_errors=True) as name:
         folder, port = Path(name), _free_port()
         (folder / "app.ini").write_text(_SETTINGS.format(folder=folder, port=port))
         options = {"cwd": folder, "env": {"HOME": name, "PATH": os.environ["PATH"]}}

@@ -158,5 +158,5 @@ class GiteaSite(PlainSite):
         self.call("reviewer", "PATCH", f"/pulls/{number}", state="closed")
 
     def _number(self, branch):
-        pulls = self.call("owner", "GET", "/pulls")
+        pulls = self.call("owner", "GET", "/pulls?state=open")
         return next(pull["number"] for pull in pulls if pull["head"]["ref"] == branch)

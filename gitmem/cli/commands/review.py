@@ -17,7 +17,7 @@ _QUESTION = "Approve, edit and approve, decline, skip or quit?"
 @click.command("review")
 @click.argument("proposal", required=False)
 @options.as_json
-def command(proposal: str | None, as_json: bool) -> None:
+def command(proposal: str | None, as_json: bool) -> int:
     """Go through the open proposals, or one of them.
 
     In a terminal it asks for a decision on each. Otherwise it only shows them.
@@ -25,9 +25,11 @@ def command(proposal: str | None, as_json: bool) -> None:
     memory = options.memory()
     names = [proposal] if proposal else _open(memory)
     if as_json:
-        return terminal.say_json({"reviews": [memory.review(name) for name in names]})
+        terminal.say_json({"reviews": [memory.review(name) for name in names]})
+        return 0
     if not names:
         terminal.say("No proposal is waiting.", err=True)
+    code = 0
     for name in names:
         try:
             review = memory.review(name)
@@ -35,11 +37,11 @@ def command(proposal: str | None, as_json: bool) -> None:
             if terminal.is_interactive() and not _decide(memory, review):
                 break
         except GitmemError as error:
-            if proposal:
-                raise
+            # One that is refused does not hold up the rest.
             failures.show(error)
+            code = error.exit_code
         terminal.say()
-    return None
+    return code
 
 
 def _open(memory: Memory) -> list[str]:

@@ -21,6 +21,8 @@ _OWNERS = {
     "github": (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"),
     "gitea": ("CODEOWNERS", "docs/CODEOWNERS", ".gitea/CODEOWNERS"),
 }
+_COMMENT = re.compile(r"(?<!\\)#.*")
+_WORD = re.compile(r"(?:\\.|\S)+")
 
 
 def checks(published: Snapshot, protection: Protection, forge: str) -> Iterator[Check]:
@@ -63,7 +65,7 @@ def _covers(context: str, job: str) -> bool:
 def _code_owners(published: Snapshot, forge: str) -> Check:
     place = next((path for path in _OWNERS[forge] if published.entry(path)), None)
     lines = _text(published, place).splitlines() if place else []
-    rules = [words for line in lines if (words := line.partition("#")[0].split())]
+    rules = [words for line in lines if (words := _WORD.findall(_COMMENT.sub("", line)))]
     # A pull request runs its own copy of the workflow, so that needs an owner too.
     samples = {
         f"{published.directory}/": f"{published.directory}/universal/learning.md",
