@@ -39,7 +39,10 @@ def drafted(
     detected = {"origin": origin.detect(project.repository) | {"source_type": "tool"}}
     for entry in progress.each("Reading", entries):
         if isinstance(entry, Finding):
-            tally.refuse(entry, entry) if entry.blocks else tally.note(entry, entry.message)
+            if entry.blocks:
+                tally.refuse(entry, entry)
+            else:
+                tally.note(entry, entry.message)
             continue
         item = visible.mended(entry)
         try:
@@ -51,9 +54,12 @@ def drafted(
         except Refused as refusal:
             tally.refuse(item, refusal.findings[0])
             continue
+        # A record with a path comes from an export, and is complete.
+        if not given.values.get("path") and item.path not in learning.evidence:
+            learning = replace(learning, evidence=(*learning.evidence, item.path))
         ignored = [finding.message for finding in given.unknown]
         if given.values.get("id", learning.id) != learning.id:
-            ignored.append("the key id sets nothing: an id comes from the text or from path")
+            ignored.append("id does not name the learning; its text or its path does")
         tally.note(item, *item.notes, *(f"{cause} (ignored)" for cause in ignored))
         yield Candidate(item, learning)
 

@@ -54,7 +54,7 @@ def read(located: Located) -> Iterator[Entry]:
         if not located.named and _is_other_data(file):
             yield warning(name, "passed over: it has no summary, title or content")
             return
-        entries = list(islice(_entries(file), MAX_RECORDS + 1))
+        entries = list(islice(entries_of(file), MAX_RECORDS + 1))
     except Refused as refusal:
         yield refusal.findings[0]
         return
@@ -67,7 +67,7 @@ def read(located: Located) -> Iterator[Entry]:
     yield from entries or [warning(name, "passed over: it has no text")]
 
 
-def _entries(file: File) -> Iterator[Entry]:
+def entries_of(file: File) -> Iterator[Entry]:
     suffix = file.path.suffix.lower()
     is_prose = suffix in _MARKDOWN or cursor.is_rules_file(file.path)
     if suffix in _JSON or (not is_prose and _STARTS_AS_JSON.match(file.text)):

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from gitmem.errors import Refused
+from gitmem.importers.items import require_shallow
 from gitmem.model import markdown, yaml_reader
 from gitmem.model.reading import require_size
 from gitmem.model.wording import key_shown
@@ -85,6 +86,6 @@ def _toml(lines: Sequence[str], start: int, path: str) -> FrontMatter:
         stop = [line.strip() for line in lines].index("+++", start)
         text = "\n".join(lines[start:stop])
         require_size(len(text), path)
-        return FrontMatter(tomllib.loads(text), stop + 1)
+        return FrontMatter(require_shallow(tomllib.loads(text), path, start), stop + 1)
     except (ValueError, RecursionError):
         return FrontMatter(notes=("the front matter is not valid TOML, so it is read as text",))

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Any, Self
 
+from gitmem.errors import Refused
 from gitmem.findings import Finding, Rule, Severity
+from gitmem.model.yaml_reader import MAX_DEPTH, TOO_DEEP
 
 
 @dataclass(frozen=True)
@@ -50,3 +52,13 @@ Entry = Item | Finding
 
 def warning(path: str, message: str, line: int = 1) -> Finding:
     return Finding(Rule.SCHEMA, message, path=path, line=line, severity=Severity.WARNING)
+
+
+def require_shallow(record: dict[str, Any], path: str, line: int) -> dict[str, Any]:
+    """JSON and TOML parsers allow more nesting than the code after them can recurse through."""
+    level: list[Any] = [record]
+    for _ in range(MAX_DEPTH + 1):
+        nests = (it.values() if isinstance(it, dict) else it for it in level)
+        if not (level := [it for nest in nests for it in nest if isinstance(it, dict | list)]):
+            return record
+    raise Refused(Finding(Rule.SCHEMA, *TOO_DEEP, path, line))

@@ -7,9 +7,7 @@ from collections.abc import Iterator
 from gitmem.errors import Refused
 from gitmem.findings import Finding, Rule
 from gitmem.importers import jsonl, summaries
-from gitmem.importers.items import Entry, File, Item
-from gitmem.model.conform import as_list, key_name
-from gitmem.model.learning import FIELDS
+from gitmem.importers.items import Entry, File
 from gitmem.model.yaml_reader import TOO_DEEP
 
 MAX_MIB = 16
@@ -39,7 +37,7 @@ def read(file: File) -> Iterator[Entry]:
                 values = summaries.titled("", _DECODER.decode(text))
             else:
                 values = jsonl.parse_object(text, file.name, line)
-            yield _with_source(jsonl.record(file, line, values))
+            yield jsonl.record(file, line, values)
         except Refused as refusal:
             yield refusal.findings[0]
 
@@ -73,13 +71,3 @@ def _elements(file: File) -> Iterator[tuple[int, str]]:
 
 def _refusal(file: File, line: int, cause: str) -> Refused:
     return Refused(Finding(Rule.SCHEMA, cause, jsonl.EXAMPLE, file.name, line))
-
-
-def _with_source(item: Item) -> Item:
-    """A record with a path comes from an export, and is complete."""
-    keys = {key_name(key): key for key in item.values}
-    key = keys.get("evidence", "evidence")
-    evidence = as_list(item.values.get(key), FIELDS["evidence"])
-    if "path" in keys or item.path in evidence:
-        return item
-    return item.with_values(**{key: [*evidence, item.path]})

@@ -8,7 +8,7 @@ from typing import Any
 from gitmem.errors import Refused
 from gitmem.findings import Finding, Rule
 from gitmem.importers import fields, mulch, summaries
-from gitmem.importers.items import Entry, File, Item
+from gitmem.importers.items import Entry, File, Item, require_shallow
 from gitmem.model.conform import key_name
 from gitmem.model.learning import MAX_FILE_BYTES
 from gitmem.model.reading import require_size
@@ -17,7 +17,13 @@ from gitmem.model.yaml_reader import TOO_DEEP
 EXAMPLE = 'for example, {"summary": "Open SQLite in WAL mode", "detail": "Readers block writers."}'
 # JSON may spell one character with six, so a record can be longer than the file that it makes.
 _LONGEST_RECORD = 8 * MAX_FILE_BYTES
-_FILLED_LINE = re.compile(r"\S.*")
+_SLIPS: dict[str | tuple[str, ...], str] = {
+    "```": "a code fence",
+    ("#", "//", "/*"): "a comment",
+    ("'", "\u201c", "\u201d"): "a single or curly quote",
+}
+# Files that were joined have a byte-order mark where each began.
+_FILLED_LINE = re.compile(r"[^\s\ufeff].*")
 
 
 def read(file: File) -> Iterator[Entry]:
@@ -64,19 +70,24 @@ def parse_object(text: str, path: str, line: int = 1) -> dict[str, Any]:
     except json.JSONDecodeError as error:
         cause, line = invalid(error), line + error.lineno - 1
     except ValueError as error:
-        cause = str(error).partition(":")[0]
+        cause = "a number is too long" if "digits" in str(error) else str(error)
     except RecursionError:
         cause, hint = TOO_DEEP
     else:
         if isinstance(value, dict):
-            return value
+            return require_shallow(value, path, line)
         cause = "this is not a JSON object"
     raise Refused(Finding(Rule.SCHEMA, cause, hint, path, line))
 
 
 def invalid(error: json.JSONDecodeError) -> str:
-    what = error.msg.removesuffix(" at")
-    return f"this is not valid JSON: {what[0].lower()}{what[1:]} at column {error.colno}"
+    """The cause in the words of the slip, where it is a common one."""
+    before, at = error.doc[: error.pos].rstrip()[-1:], error.doc[error.pos : error.pos + 3]
+    what = error.msg[0].lower() + error.msg[1:].removesuffix(" at")
+    if before == "," and at.startswith(("]", "}")):
+        what = "a comma before the closing bracket"
+    what = next((slip for start, slip in _SLIPS.items() if at.startswith(start)), what)
+    return f"this is not valid JSON: {what} at column {error.colno}"
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -16,37 +16,41 @@ def linked(
     new: Sequence[Candidate], everyone: Sequence[Candidate], published: Container[str], tally: Tally
 ) -> Iterator[Candidate]:
     """A link to a record that does not come along is left out. The status holds without it."""
-    arriving = {it.learning.id for it in new}
+    present = {it.learning.id for it in new}
+    present |= {it.learning.id for it in everyone if layout.fold(it.learning.id) in published}
     ids = {
         _key(name): it.learning.id
         for it in reversed(everyone)
-        if it.learning.id in arriving or layout.fold(it.learning.id) in published
+        if it.learning.id in present
         for name in it.item.names
     }
+    # mulch notes a replacement in the new record, and gitmem in the old one.
     successors = {
-        ids.get(_key(name)): ids.get(_key(it.item.names[0]), "") if it.item.names else ""
+        old: it.learning.id if it.learning.id in present else None
         for it in everyone
         for name in it.item.links.get("supersedes", ())
-        if ids.get(_key(name)) != it.learning.id
+        if (old := ids.get(_key(name))) != it.learning.id
     }
+
+    def resolved(candidate: Candidate, field: str) -> list[str]:
+        named = [ids.get(_key(name)) for name in candidate.item.links.get(field, ())]
+        if None in named:
+            note = f"{field} names a record that is not in this import (ignored)"
+            tally.note(candidate.item, note)
+        return [it for it in named if it and it != candidate.learning.id]
+
     for candidate in new:
-        item, learning = candidate.item, candidate.learning
-        found: dict[str, list[str]] = {}
-        for field in ("superseded_by", "consolidated_from"):
-            named = [ids.get(_key(name)) for name in item.links.get(field, ())]
-            found[field] = [it for it in named if it and it != learning.id]
-            if len(found[field]) < len(named):
-                tally.note(item, f"{field} names a record that is not in this import (ignored)")
-        if learning.id in successors:
-            learning = replace(learning, status="superseded")
-        own = ids.get(_key(learning.superseded_by or ""), learning.superseded_by)
-        choices = (*found["superseded_by"], successors.get(learning.id), own)
-        learning = replace(
-            learning,
-            superseded_by=next(filter(None, choices), learning.superseded_by),
-            consolidated_from=(*learning.consolidated_from, *found["consolidated_from"]),
-        )
-        yield Candidate(item, learning)
+        learning = candidate.learning
+        if given := learning.superseded_by:
+            is_an_id = given in present or layout.fold(given) in published
+            successor = given if is_an_id else ids.get(_key(given), given)
+            learning = replace(learning, superseded_by=successor)
+        elif named := resolved(candidate, "superseded_by"):
+            learning = replace(learning, superseded_by=named[0])
+        elif learning.id in successors:
+            learning = replace(learning, status="superseded", superseded_by=successors[learning.id])
+        sources = (*learning.consolidated_from, *resolved(candidate, "consolidated_from"))
+        yield Candidate(candidate.item, replace(learning, consolidated_from=sources))
 
 
 def batches(candidates: Sequence[Candidate]) -> Iterator[list[Candidate]]:

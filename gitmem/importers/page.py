@@ -1,14 +1,20 @@
 """A Markdown file from elsewhere: its front matter, its headings and its title."""
 
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, Self
 
+from gitmem.errors import Refused
+from gitmem.findings import Finding, Rule
 from gitmem.importers import fields, front_matter
 from gitmem.importers.front_matter import FrontMatter
 from gitmem.importers.items import File, Item
 from gitmem.model import markdown
 from gitmem.model.conform import key_name
 from gitmem.model.markdown import Heading
+from gitmem.model.reading import require_size
+
+MAX_HEADINGS = 5000
 
 
 @dataclass(frozen=True)
@@ -22,7 +28,14 @@ class Page:
     def of(cls, file: File) -> Self:
         lines = file.text.split("\n")
         front = front_matter.read(lines, file.name)
-        return cls(file, front, lines, list(markdown.headings(lines, front.body)))
+        headings = list(islice(markdown.headings(lines, front.body), MAX_HEADINGS + 1))
+        if len(headings) > MAX_HEADINGS:
+            cause = f"it has more headings than the limit of {MAX_HEADINGS:,}"
+            raise Refused(Finding(Rule.SCHEMA, cause, "split it into several files", file.name))
+        # Every part repeats the headings above it.
+        for heading in headings:
+            require_size(len(heading.text), file.name, heading.lines.start + 1)
+        return cls(file, front, lines, headings)
 
     @property
     def body(self) -> range:

@@ -1,0 +1,38 @@
+import pytest
+
+from gitmem.model.reading import read_learning
+
+
+class Arrived:
+    """What an import reported, and the learnings that its proposals hold."""
+
+    def __init__(self, repository, reply):
+        self.reply = reply
+        self.warnings = "\n".join(reply["warnings"])
+        self.refused = [(it["source"], it["rule"]) for it in reply["refused"]]
+        self.learnings = {}
+        for proposal in reply["proposals"]:
+            branch = proposal["branch"]
+            for path in repository.git("diff", "--name-only", "main", branch).split("\n"):
+                data = repository.git("show", f"{branch}:{path}").encode()
+                learning = read_learning(data, path, "knowledge")
+                self.learnings[learning.summary] = learning
+
+    def __getitem__(self, summary):
+        return self.learnings[summary]
+
+    @property
+    def only(self):
+        [learning] = self.learnings.values()
+        return learning
+
+
+@pytest.fixture
+def bring(solo):
+    """Writes files into a repository and imports them, or else the given paths."""
+
+    def run(files, *paths, code=0):
+        solo.write(files)
+        return Arrived(solo, solo.json("import", *paths or files, code=code))
+
+    return run

@@ -1,0 +1,146 @@
+import json
+
+import pytest
+
+from gitmem.importers import links
+from tests.support.clones import note
+
+RULES = "# Billing\n\n## Invoices\n\nNever edit an invoice.\n\n## Refunds\n\nRefund in full.\n"
+
+
+def records(count, **fields):
+    each = ({"summary": f"Note {n}", "detail": f"About {n}."} | fields for n in range(count))
+    return "".join(json.dumps(record) + "\n" for record in each)
+
+
+def test_an_import_passes_check_and_is_recalled_only_after_the_merge(team, clone):
+    clone.write({"AGENTS.md": RULES})
+    [proposal] = clone.json("import", "AGENTS.md")["proposals"]
+    assert clone.git("status", "--porcelain") == "?? AGENTS.md"
+    assert (clone.path / "AGENTS.md").read_text() == RULES
+    other = team.clone("other")
+    head = f"origin/{proposal['branch']}"
+    assert other.json("check", "--base", "origin/main", "--head", head)["checked"] == 2
+    assert other.recalled("edit an invoice") == []
+    team.merge(proposal["branch"])
+    other.json("sync")
+    assert other.recalled("edit an invoice")[0].startswith("billing-invoices-")
+
+
+def test_a_second_import_proposes_nothing_new_from_any_clone(team, clone):
+    team.publish({"AGENTS.md": RULES})
+    clone.git("pull")
+    [proposal] = clone.json("import", "AGENTS.md")["proposals"]
+    replies = [it.json("import", "AGENTS.md") for it in (clone, team.clone("second"))]
+    team.merge(proposal["branch"])
+    replies += [it.json("import", "AGENTS.md") for it in (clone, team.clone("third"))]
+    assert {(it["status"], it["imported"], it["duplicates"]) for it in replies} == {
+        ("deduped", 0, 2)
+    }
+    assert team.remote.branches() == []
+
+
+def test_a_duplicate_that_has_become_obsolete_is_pointed_out(bring, solo):
+    solo.commit({"knowledge/wal.md": note("Use WAL", "It helps.")})
+    got = bring({"a.md": note("Use WAL", "It helps.", status="obsolete")})
+    assert "it is retired here, but wal is active" in got.warnings
+
+
+def test_many_learnings_are_split_and_those_that_name_each_other_stay_together(
+    bring, solo, monkeypatch
+):
+    monkeypatch.setattr(links, "FILES_PER_PROPOSAL", 3)
+    old = {"summary": "An old one", "detail": "", "status": "superseded", "superseded_by": "z"}
+    new = {"summary": "The new one", "detail": "", "id": "z"}
+    got = bring({"a.jsonl": records(5) + f"{json.dumps(old)}\n{json.dumps(new)}"})
+    assert got["An old one"].superseded_by == got["The new one"].id
+    reports = [solo.json("check", "--base", "main", "--head", it) for it in solo.branches()]
+    assert sorted(report["checked"] for report in reports) == [1, 3, 3]
+
+
+def test_a_dry_run_shows_a_table_and_proposes_nothing(solo):
+    solo.write({"a.mdc": "---\nglobs: *.ts\n---\n# Use tabs\n"})
+    assert "a.mdc:1\tUse tabs\tfor *.ts\tknowledge/" in solo.run("import", "a.mdc", "--dry-run").out
+    assert solo.branches() == solo.json("proposals")["proposals"] == []
+
+
+def test_with_no_path_it_lists_what_the_repository_has(solo):
+    names = [".cursor/rules/a.mdc", ".cursor/rules/b.mdc", "api/AGENTS.md", "docs/adr/1.md"]
+    names += [".trw/learnings/entries/a.yaml", "knowledge/decisions/a.md", "src/a.md"]
+    solo.write(dict.fromkeys(names, "# A\n") | {".gitignore": ".trw\n"})
+    assert [(it["path"], it["files"]) for it in solo.json("import")["found"]] == [
+        (".cursor/rules", 2),
+        (".trw/learnings/entries", 1),
+        ("api/AGENTS.md", 1),
+        ("docs/adr", 1),
+    ]
+    assert "gitmem import --dry-run .cursor/rules " in solo.run("import").err
+    assert solo.branches() == []
+
+
+def test_a_missing_path_changes_nothing(solo):
+    solo.write({"AGENTS.md": RULES})
+    assert solo.error("import", "AGENTS.md", "nothing.md")["kind"] == "not-found"
+    assert solo.branches() == []
+
+
+def test_an_empty_file_is_an_empty_result(bring):
+    got = bring({"a.jsonl": "\n"})
+    assert (got.reply["status"], got.warnings) == (
+        "empty",
+        "a.jsonl:1: passed over: it has no text",
+    )
+
+
+def test_a_secret_in_a_key_or_a_name_is_not_repeated(bring, secret):
+    got = bring({"a.md": f"---\n{secret}: 1\n---\n# Use WAL\n", f"{secret}.md": "# Pin Node\n"})
+    assert got.only.summary == "Use WAL"
+    assert secret not in str(got.reply)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.jsonl", records(1, detail="word " * 14_000), "64 KiB"),
+        ("a.jsonl", records(1, detail="word " * 200_000), "64 KiB"),
+        ("a.jsonl", '{"x-a": ' + "[" * 100_000, "limit of 16"),
+        ("a.jsonl", '{"title": "A", "x-a": ' + "[" * 900 + "]" * 900 + "}", "limit of 16"),
+        ("a.jsonl", "x\n" * 100_001, "100,000"),
+        ("a.json", "[" * 100_000, "limit of 16"),
+        ("a.yaml", "b: " + "[" * 30_000, "limit of 16"),
+        ("a.md", "word " * 500_000, "2 MiB"),
+        ("a.md", "# A\n" * 5001, "5,000"),
+        ("a.md", bytes(range(256)) * 10, "not a text file"),
+        ("a.csv", "summary,detail\n", "no known format"),
+    ],
+    ids=range(11),
+)
+def test_input_past_a_limit_is_refused_by_name(bring, name, content, cause):
+    got = bring({name: content}, code=1)
+    [refusal] = got.reply["refused"]
+    assert (got.reply["status"], refusal["source"]) == ("refused", f"{name}:1")
+    assert cause in refusal["message"]
+
+
+def test_a_huge_file_is_refused_under_a_cap_on_memory_and_processor_time(solo):
+    resource = pytest.importorskip("resource")
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
+        resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
+
+    with (solo.path / "a.jsonl").open("wb") as sparse:
+        sparse.truncate(4 * 2**30)
+    ran = solo.process("import", "a.jsonl", preexec_fn=cap)
+    assert ran.code == 1
+    assert "limit of 64 MiB" in ran.err
+
+
+def test_output_is_right_under_a_locale_that_is_not_utf_8(solo, monkeypatch):
+    for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
+        monkeypatch.setenv(name, value)
+    solo.write({"notes/café.md": "# Мир at the café\n"})
+    [proposal] = solo.process("import", "notes", "--json").json["proposals"]
+    solo.git("merge", proposal["branch"])
+    exported = solo.process("export").json
+    assert (exported["summary"], exported["evidence"]) == ("Мир at the café", ["notes/café.md"])
