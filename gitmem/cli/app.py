@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 
 import click
@@ -29,8 +28,6 @@ class _Commands(click.Group):
         if cmd_name not in self.list_commands(ctx):
             return None
         module = "import_" if cmd_name == "import" else cmd_name
-        if find_spec(f"gitmem.cli.commands.{module}") is None:
-            return None
         command: click.Command = import_module(f"gitmem.cli.commands.{module}").command
         return command
 

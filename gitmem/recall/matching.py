@@ -78,6 +78,9 @@ class Matching:
 
     def ranked(self) -> list[ranking.Match]:
         candidates = set[int]().union(*(part.candidates for part in self._parts))
+        for part in self._parts:
+            for cosines in filter(None, (part.notes, part.triggers)):
+                cosines.prepare(candidates)
         return sorted(map(self.match, candidates), key=lambda match: (-match.score, match.note))
 
     def match(self, doc: int) -> ranking.Match:

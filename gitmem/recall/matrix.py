@@ -1,5 +1,6 @@
 """The vectors in memory, and the nearest of them. Importing this loads numpy, so do it late."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from gitmem.recall.index import BLOCK, Index
 
 # Past this many notes, the signs of the vectors choose which get an exact cosine. Signs are a
 # thirty-second of the bytes, and reading memory is what a large store's search costs.
-SHORTLIST = 2_000
+SHORTLIST = 1_000
 _MOST_LOADED = 8
 
 
@@ -31,16 +32,22 @@ class Cosines:
     def __init__(self, matrix: Matrix, vector: Vector) -> None:
         self._matrix = matrix
         self._vector = vector
-        self._known: dict[int, float] = {}
+        self._known: dict[int, float | None] = {}
 
     def of(self, doc: int) -> float | None:
-        docs, stored, _ = self._matrix
         if doc not in self._known:
-            at = int(docs.searchsorted(doc))
-            if at == len(docs) or docs[at] != doc:
-                return None
-            self._known[doc] = float(restored(stored[at])[0] @ self._vector)
+            self.prepare([doc])
         return self._known[doc]
+
+    def prepare(self, wanted: Iterable[int]) -> None:
+        """Work out in one step what `of` will be asked for."""
+        docs, stored, _ = self._matrix
+        new = [doc for doc in wanted if doc not in self._known]
+        self._known |= dict.fromkeys(new)
+        if new and len(docs):
+            rows = docs.searchsorted(new).clip(max=len(docs) - 1)
+            cosines = restored(stored[rows]) @ self._vector
+            self._known.update(zip(docs[rows].tolist(), cosines.tolist(), strict=True))
 
     def highest(self, most: int, sieve: Sieve) -> dict[int, float]:
         docs, stored, signs = self._matrix
@@ -49,7 +56,7 @@ class Cosines:
             differing = np.bitwise_count(signs ^ _signs(self._vector[None])).sum(0, np.int32)
             rows = np.sort(rows[np.argpartition(differing[rows], length)[:length]])
         found = highest(docs[rows], restored(stored[rows]) @ self._vector, most, Sieve())
-        self._known |= found
+        self._known.update(found)
         return found
 
 

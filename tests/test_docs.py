@@ -1,0 +1,80 @@
+"""The manual says what the product does."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from scripts import reference
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.S | re.M)
+
+
+def test_the_generated_reference_is_current():
+    outdated = [
+        page.name for page, text in reference.pages().items() if page.read_text("utf-8") != text
+    ]
+
+    assert outdated == [], "run: make docs"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.S)
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        file = page.parent / target if target else page
+        assert file.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", file.read_text("utf-8"), re.M)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", it.lower()).replace(" ", "-") for it in headings
+            ]
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text("utf-8")
+
+    assert [page.name for page in PAGES[2:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_every_variable_is_documented():
+    source = "".join(file.read_text("utf-8") for file in (ROOT / "gitmem").rglob("*.py"))
+    read = set(re.findall(r'(?:setting|_switch|chosen)\("([A-Z_]+)"', source))
+
+    documented = re.findall(r"GITMEM_(\w+)", (ROOT / "docs/configuration.md").read_text("utf-8"))
+
+    assert read == set(documented)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the README's commands are for a POSIX shell")
+def test_the_readmes_session_runs_as_it_is_shown(clone, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
+    (session,) = blocks("README.md", "console")
+
+    for step in re.split(r"^\$ ", session, flags=re.M)[1:]:
+        command, shown = re.fullmatch(r"((?:.*\\\n)*.*)\n((?s:.*))", step).groups()
+        done = subprocess.run(command, shell=True, cwd=clone.path, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        assert not shown.strip() or done.stdout.strip() == shown.strip()
+
+
+def test_the_readmes_make_targets_exist():
+    targets = re.findall(r"^make (\w+)", "".join(blocks("README.md", "sh")), re.M)
+
+    assert targets == ["demo", "test"]
+    assert all(f"\n{target}:" in (ROOT / "Makefile").read_text() for target in targets)
+
+
+def test_the_python_example_runs(solo):
+    (example,) = blocks("docs/commands.md", "python")
+
+    printed = subprocess.check_output([sys.executable, "-c", example], cwd=solo.path, text=True)
+
+    assert printed.startswith("proposed")
