@@ -29,7 +29,7 @@ def run(folders: Sequence[str | PathLike[str]], arguments: Sequence[str]) -> Non
         if call.context:
             sys.stdout.write(events.reply(_client(arguments), kind, call.context) + "\n")
             sys.stdout.flush()
-        elif call.is_alive() and call.folder:
+        if call.is_alive() and call.folder:
             from gitmem.conversation import refresh
 
             # Most likely a large index is being built, which no hook would ever finish.
@@ -53,6 +53,8 @@ class _Call(threading.Thread):
                 self._folders = [event.folder]
             memory = api.open(Path(*self._folders))
             self.folder = memory.root
+            # This much is said even if the rest fails or comes too late.
+            self.context = events.HOW_TO_RECALL if self._kind == events.START else ""
             try:
                 self.context = memory.hook(event)
             finally:

@@ -7,6 +7,10 @@ from typing import Any
 START, PROMPT, COMPACT = "session-start", "prompt", "compact"
 # In seconds. A hook that has no answer by then gives none.
 TIME_LIMIT = 4
+HOW_TO_RECALL = (
+    "This repository has a team memory. Before each distinct task, call gitmem's recall tool,"
+    ' or run: gitmem recall "TASK"'
+)
 # Claude Code and Codex start the session again after compaction, so they need no third hook.
 NAMES = {
     "claude": {START: "SessionStart", PROMPT: "UserPromptSubmit"},

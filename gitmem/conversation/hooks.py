@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from gitmem import environment
 from gitmem.conversation import events, opening
-from gitmem.conversation.events import Event
+from gitmem.conversation.events import HOW_TO_RECALL, Event
 from gitmem.conversation.given import Given
 from gitmem.recall import answers, briefing, budget
 from gitmem.recall.filters import Filters
@@ -12,10 +12,6 @@ from gitmem.recall.results import Recall, qualified
 from gitmem.recall.selection import Question
 from gitmem.sources.project import Project
 
-HOW_TO_RECALL = (
-    "This repository has a team memory. Before each distinct task, call gitmem's recall tool,"
-    ' or run: gitmem recall "TASK"'
-)
 STORE = "The user wrote --store: when the task is done, propose its lesson with gitmem's learn."
 FRUSTRATION = (
     "The user seems frustrated. Mend the problem, then consider proposing the lesson (not their"

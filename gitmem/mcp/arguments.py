@@ -43,7 +43,9 @@ class Arguments:
         typed = Conformed({"properties": known}).read(ours)
         if typed.problems:
             raise UsageError(typed.problems[0].message, typed.problems[0].hint)
-        values = {name: value for name, value in given.items() if name not in ours} | typed.data
+        values = {name: value for name, value in given.items() if name not in ours}
+        # Some models send "" for each argument that they have no use for.
+        values |= {name: value for name, value in typed.data.items() if value != ""}
         if missing := [name for name in self.required if name not in values]:
             raise UsageError(f"{missing[0]} is missing", f"give {' and '.join(self.required)}")
         return values

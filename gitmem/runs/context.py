@@ -19,10 +19,8 @@ def of(project: Project) -> Context:
     if (run := Journal(project.repository).active()) is None:
         return Context()
     receipts = status.full(project.repository, run).receipts[-10:]
-    lines = [
-        f"{run.name} ({run.task_type}, phase {run.phase})",
-        *(f"receipt for {it}" for it in receipts),
-    ]
+    lines = [f"{run.name} ({run.task_type}, phase {run.phase})"]
+    lines += [f"receipt for {receipt}" for receipt in receipts]
     return Context(
         fields={"task_type": run.task_type, "phase_affinity": [run.phase]},
         origin={"run": run.name, "phase_origin": run.phase},

@@ -16,6 +16,7 @@ from gitmem.state.files import cannot_write
 
 FORMAT = 1
 FILE = "runs.jsonl"
+_DAMAGED = "a damaged record is skipped"
 
 
 class Journal:
@@ -51,23 +52,24 @@ class Journal:
     def _events(self, path: Path) -> Iterator[Event]:
         lines = path.read_bytes().split(b"\n") if path.is_file() else []
         for number, line in enumerate(lines, 1):
-            if event := _read(line):
-                yield event
+            record = _record(line)
+            if isinstance(record, dict):
+                yield record
             elif line.strip():
-                cause = "a record that is damaged, or from a newer gitmem, is skipped"
-                self.warnings.append(f"{path}:{number}: {cause}")
+                self.warnings.append(f"{path}:{number}: {record}")
 
 
-def _read(line: bytes) -> Event | None:
+def _record(line: bytes) -> dict[str, Any] | str:
+    """The record, or why it is skipped."""
     try:
         raw = json.loads(line)
-    except (ValueError, RecursionError):
-        return None
-    if not isinstance(raw, dict) or raw.get("format") != FORMAT:
-        return None
+        if raw["format"] > FORMAT:
+            return "a record from a newer gitmem is skipped; upgrade gitmem to read it"
+    except (ValueError, TypeError, KeyError, RecursionError):
+        return _DAMAGED
     # Cheaper than jsonschema, which takes longer to load than the start hook has.
     values = Conformed(schema.load("run")).read(raw)
-    return None if values.problems else values.data
+    return _DAMAGED if values.problems else values.data
 
 
 def stamped(event: str, run: Run, values: Mapping[str, Any]) -> dict[str, Any]:

@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
 
 import pytest
 
@@ -39,7 +40,7 @@ def test_the_start_hook_gives_what_start_gives_and_how_to_recall(project):
     project.json("run", "checkpoint", "The parser is done")
     project.write({"parser.py": "x"})
     context = told(project, "session-start")
-    assert context == f"{hooks.HOW_TO_RECALL}\n\n{project.run('start').out.strip()}"
+    assert context == f"{events.HOW_TO_RECALL}\n\n{project.run('start').out.strip()}"
     for expected in ("[rule] always", "The parser is done", "changed since then: parser.py"):
         assert expected in context
     assert "[wal]" not in context
@@ -155,6 +156,18 @@ def test_it_works_when_nothing_can_be_written_in_the_git_folder(project):
 def test_a_hook_whose_input_never_ends_gives_up(project):
     with project.spawn("hook", "prompt") as hook:
         assert (hook.wait(timeout=120), hook.stdout.read()) == (0, "")
+
+
+def test_a_start_hook_out_of_time_says_how_to_recall_and_leaves_the_rest_to_a_sync(
+    project, monkeypatch
+):
+    working, released, synced = threading.Event(), threading.Event(), []
+    monkeypatch.setattr(hooks, "context_for", lambda *_: working.set() or released.wait(120))
+    monkeypatch.setattr("gitmem.cli.hooks._Call.join", lambda *_: working.wait(120))
+    monkeypatch.setattr("gitmem.conversation.refresh.spawn", synced.append)
+    context = told(project, "session-start")
+    released.set()
+    assert (context, synced) == (events.HOW_TO_RECALL, [project.path])
 
 
 def test_the_start_hook_loads_no_heavy_library(project):

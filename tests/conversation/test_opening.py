@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.clones import note
-from tests.support.mcp import eventually
+from tests.support.waiting import eventually
 
 LESSON = ("Open SQLite in WAL mode", "Without WAL, the report job blocks every write.")
 RULE = note("Never edit generated files", "They are overwritten.", always=True)
@@ -42,8 +42,9 @@ def syncing(monkeypatch):
 
 
 @pytest.mark.parametrize("command", [["start"], ["hook", "session-start"]])
-def test_an_old_clone_catches_up_in_the_background(team, clone, syncing, command):
+def test_an_old_clone_catches_up_in_the_background(team, clone, syncing, monkeypatch, command):
     team.publish({"knowledge/rule.md": RULE})
+    monkeypatch.setattr("gitmem.conversation.events.TIME_LIMIT", 120)
     assert "[rule]" not in clone.run(*command).out
     eventually(lambda: clone.memory.recall().learnings)
 

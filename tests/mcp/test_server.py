@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 from tests.support.clones import COMMAND, note
-from tests.support.mcp import agent_in, eventually
+from tests.support.mcp import agent_in
 from tests.support.programs import need
+from tests.support.waiting import eventually
 
 LESSON = {
     "summary": "Open SQLite in WAL mode",

@@ -74,7 +74,7 @@ def test_lists_numbers_and_booleans_may_arrive_as_strings(agent, solo):
     text = proposed_file(solo, outcome)
     assert all(line in text for line in ("tags: [queue, deploy]", "impact: 0.8", "always: true"))
     for paths in ('["src/db/open.py"]', "README.md, src/db/open.py"):
-        assert agent.recalled("tidy up", paths=paths, limit="1", role=None) == ["wal"]
+        assert agent.recalled("tidy up", paths=paths, limit="1", role="", env=None) == ["wal"]
 
 
 def test_the_clients_name_fills_the_profile_unless_one_is_given(agent, solo):

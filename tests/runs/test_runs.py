@@ -6,9 +6,9 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from gitmem.model import schema
-from gitmem.state.outbox import Outbox
 from tests.support.clones import Clone
-from tests.support.mcp import agent_in, eventually
+from tests.support.mcp import agent_in
+from tests.support.waiting import eventually
 
 _WORKER = """
 import itertools, sys, gitmem
@@ -194,8 +194,5 @@ def test_a_learning_takes_its_phase_and_task_type_from_the_run(solo):
     proposal = solo.git("show", outcome["proposal"]["branch"])
     for expected in ("task_type: rca", "phase_affinity: [validate]", "run: slow-login"):
         assert expected in proposal
-    (record,) = Outbox(journal(solo).parent).records("project")
-    assert record.notes["Run"] == [
-        "slow-login (rca, phase validate)",
-        "receipt for make e2e: passed (7 tests, caller-reported)",
-    ]
+    assert "Run: slow-login (rca, phase validate)" in proposal
+    assert "Run: receipt for make e2e: passed (7 tests, caller-reported)" in proposal

@@ -1,7 +1,6 @@
 """The SDK's client, for tests that are not asynchronous."""
 
 import os
-import time
 from contextlib import contextmanager
 from unittest import mock
 
@@ -56,11 +55,3 @@ def agent_in(folder, *, process=False, mode="auto"):
         portal.wrap_async_context_manager(client),
     ):
         yield Agent(portal, client)
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 120
-    while not (outcome := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.1)
-    return outcome

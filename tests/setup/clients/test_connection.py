@@ -13,6 +13,7 @@ from gitmem.mcp.tools import TOOLS
 from gitmem.setup import clients
 from gitmem.setup.clients import wiring
 from tests.support.clones import Clone, note
+from tests.support.waiting import eventually
 
 EVERY_CLIENT = pytest.mark.parametrize("client", list(clients.CLIENTS))
 THEIRS = {
@@ -101,8 +102,8 @@ def test_the_hook_command_works_in_a_subfolder_and_is_silent_without_gitmem(solo
         return done.stdout
 
     assert run(PATH="/nowhere") == b""
-    # On a very busy machine a hook may run out of time, and then rightly says nothing.
-    assert "[rule]" in str(json.loads(run() or run() or run()))
+    # On a very busy machine a hook may run out of time.
+    assert eventually(lambda: b"[rule]" in run())
 
 
 def test_each_client_finds_the_server_where_it_looks(solo):
