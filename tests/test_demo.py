@@ -1,4 +1,13 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
 from tests.support.clones import run
+
+ROOT = Path(__file__).parent.parent
+# Taken before the tests hide it: pip needs the machine's own settings to download its builder.
+OUTSIDE = dict(os.environ)
 
 
 def test_demo_runs_the_whole_loop(hybrid):
@@ -18,3 +27,14 @@ def test_demo_ignores_the_settings_of_the_users_own_project(monkeypatch):
     monkeypatch.setenv("GITMEM_FORGE", "github")
 
     assert run("demo").code == 0
+
+
+def test_demo_runs_from_a_wheel_outside_the_checkout(tmp_path):
+    install = ["-m", "pip", "install", "--quiet", "--no-deps", "--target", tmp_path, ROOT]
+    subprocess.run([sys.executable, *install], check=True, env=OUTSIDE)
+    script = "import gitmem.cli; print(gitmem.__file__); gitmem.cli.main()"
+
+    printed = subprocess.check_output([sys.executable, "-c", script, "demo"], cwd=tmp_path)
+
+    assert printed.decode().startswith(str(tmp_path))
+    assert b"database is locked" in printed
