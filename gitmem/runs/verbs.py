@@ -12,7 +12,7 @@ from gitmem.errors import Conflict, NotFound, Refused, UsageError
 from gitmem.model import schema, validation
 from gitmem.model.conform import Conformed
 from gitmem.model.learning import today
-from gitmem.rules import hidden, inert
+from gitmem.rules import hidden
 from gitmem.runs import content, gate, status
 from gitmem.runs.journal import Journal, stamped
 from gitmem.runs.run import Run
@@ -204,5 +204,5 @@ def _summary(done: RunStatus, claims: Mapping[str, str]) -> str:
         *(("Receipt", str(receipt)) for receipt in gate.latest(done.receipts)),
         ("Artifacts", ", ".join(done.artifacts)),
     ]
-    lines = [f"- {name}: {' '.join(inert.plain(text).split())}" for name, text in facts if text]
-    return "\n".join([f"Delivered: {inert.plain(str(done.name))}", "", *lines])
+    lines = [f"- {name}: {' '.join(text.split())}" for name, text in facts if text]
+    return "\n".join([f"Delivered: {done.name}", "", *lines])

@@ -4,10 +4,12 @@ import shutil
 import subprocess
 import sys
 import threading
+from unittest import mock
 
 import pytest
 
 from gitmem.conversation import events, hooks
+from gitmem.recall import answers
 from tests.support.clones import Clone, note, run
 
 TASK = "open the sqlite database in wal mode"
@@ -84,6 +86,12 @@ def test_it_comes_again_after_compaction(project, event):
     told(project, "prompt", prompt=TASK)
     again = told(project, event, source="compact") + told(project, "prompt", prompt=TASK)
     assert (again.count("[wal]"), again.count("[rule]")) == (1, 1)
+
+
+def test_a_prompt_is_recalled_for_with_the_stricter_bar(project):
+    with mock.patch.object(answers, "recall", wraps=answers.recall) as recall:
+        told(project, "prompt", prompt=TASK)
+    assert recall.call_args.args[1].asked is False
 
 
 def test_chat_gets_nothing(project):

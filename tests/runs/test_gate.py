@@ -52,7 +52,7 @@ def run(request, solo):
 
 
 def failure(days=30, **changes):
-    claims = {"failed_command": "make e2e", "residual_risk": "Login may time out", "owner": "qa"}
+    claims = {"failed_command": "make e2e", "residual_risk": "Login may time out", "owner": "@qa"}
     return claims | {"expires": str(today() + timedelta(days=days))} | changes
 
 
