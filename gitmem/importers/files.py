@@ -58,7 +58,9 @@ def locate(paths: Sequence[Path], root: Path, directory: str) -> list[Located]:
         start = given.resolve() if given.is_dir() else given.parent.resolve() / given.name
         for path in _walk(start, root / directory) if start.is_dir() else [start]:
             inside = path.is_relative_to(root)
-            name = path.relative_to(root if inside else start.parent).as_posix()
+            relative = path.relative_to(root if inside else start.parent).as_posix()
+            # Git takes names to be UTF-8, whatever the locale says.
+            name = decode(os.fsencode(relative)).text
             if path == start or path not in found:
                 found[path] = Located(path, name, inside, named=path == start)
     return list(found.values())

@@ -19,6 +19,7 @@ _EMPTY_WORDS = re.compile(
     r"|guide|guidelines|instructions|md|overview|persona|project|repository|role|rules)\b|\W)*+",
     re.IGNORECASE,
 )
+_OWN_NAME = re.compile(r"^(?:agents|claude|gemini)\.md\W+(?=\w)", re.IGNORECASE)
 
 
 def read(page: Page, raw: dict[str, Any]) -> Iterator[Item]:
@@ -44,7 +45,7 @@ def shared_and_title(page: Page, raw: dict[str, Any], fallback: str) -> tuple[It
     heading = page.sole_heading
     if heading and _EMPTY_WORDS.fullmatch(heading.text) and heading.level > 1:
         heading = None
-    text = summaries.of_heading(heading.text) if heading else ""
+    text = _OWN_NAME.sub("", summaries.of_heading(heading.text)) if heading else ""
     if named:
         return shared, Title(named, heading if text == named else None)
     if heading and not _EMPTY_WORDS.fullmatch(text) and (heading.level == 1 or not description):

@@ -31,7 +31,7 @@ class _Part:
     trail: tuple[str, ...]
     line: int
     text: str
-    # Such as " (2 of 3)", for a section that is too long and has no headings to cut at.
+    # Such as ", part 2 of 3", for a section that is too long and has no headings to cut at.
     count: str = ""
 
 
@@ -58,12 +58,13 @@ def split(page: Page, shared: Item, title: Title, *, down_to: int = 0) -> Iterat
 
 def _item(shared: Item, title: Title, part: _Part) -> Item:
     if part.trail:
-        summary = f"{summaries.shortened(title.text, _TITLE_IN_A_TRAIL)}: {' / '.join(part.trail)}"
+        # Its own heading goes first, since the id is made from the first words.
+        *above, own = summaries.shortened(title.text, _TITLE_IN_A_TRAIL), *part.trail
+        summary = f"{own}{part.count} ({' / '.join(above)})"
     else:
-        summary = title.text if title.is_telling else summaries.first_sentence(part.text)
-    return replace(shared, line=part.line).with_values(
-        **summaries.titled((summary or title.text) + part.count, part.text)
-    )
+        own = "" if title.is_telling else summaries.first_sentence(part.text)
+        summary = (own or title.text) + part.count
+    return replace(shared, line=part.line).with_values(**summaries.titled(summary, part.text))
 
 
 def _with_text(page: Page) -> Iterator[Heading]:
@@ -78,7 +79,9 @@ def _with_text(page: Page) -> Iterator[Heading]:
 class _Cutter:
     def __init__(self, page: Page, title: Title, down_to: int = 0) -> None:
         self._lines = page.lines
-        self._title_lines = title.heading.lines if title.heading else range(0)
+        span = title.heading.lines if title.heading else range(0)
+        blank_follows = bool(span) and page.lines[span.stop : span.stop + 1] == [""]
+        self._title_lines = range(span.start, span.stop + blank_follows)
         self._prose = set(markdown.prose(page.lines, page.body.start))
         self._down_to = down_to
 
@@ -104,7 +107,7 @@ class _Cutter:
         cuts = list(self._cuts(span)) if len(self.text(span)) > 2 * PART else []
         edges = pairwise([span.start, *cuts, span.stop])
         for number, (start, stop) in enumerate(edges, 1):
-            count = f" ({number} of {len(cuts) + 1})" if cuts else ""
+            count = f", part {number} of {len(cuts) + 1}" if cuts else ""
             first = line if number == 1 else start + 1
             yield _Part(trail, first, self.text(range(start, stop)), count)
 

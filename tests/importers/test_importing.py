@@ -24,7 +24,7 @@ def test_an_import_passes_check_and_is_recalled_only_after_the_merge(team, clone
     assert other.recalled("edit an invoice") == []
     team.merge(proposal["branch"])
     other.json("sync")
-    assert other.recalled("edit an invoice")[0].startswith("billing-invoices-")
+    assert other.recalled("edit an invoice")[0].startswith("invoices-billing-")
 
 
 def test_a_second_import_proposes_nothing_new_from_any_clone(team, clone):

@@ -48,7 +48,7 @@ def test_a_note_keeps_what_fits_and_reports_the_rest(bring):
     [
         ('+++\ntitle = "Use WAL"\n+++\nIt helps.\n', "Use WAL", "It helps."),
         ("---\ntitle: 'It's WAL'\na: &x 1\n---\nIt helps.\n", "It's WAL", "It helps."),
-        ("---\n\n# Use WAL\n\nIt helps.\n\n---\n", "Use WAL", "---\n\n\nIt helps."),
+        ("---\n\n# Use WAL\n\nIt helps.\n\n---\n", "Use WAL", "---\n\nIt helps."),
         ("It helps.\n", "Write ahead", "It helps."),
         ("# " + "long " * 70 + "\n", "long " * 30 + "long...", ("long " * 70).strip()),
     ],

@@ -31,11 +31,11 @@ def test_an_instruction_file_is_split_at_its_headings(bring):
     got = bring({"AGENTS.md": AGENTS})
     assert {summary: it.detail for summary, it in got.learnings.items()} == {
         "Billing service": "Invoices are immutable.",
-        "Billing service: Testing": (
+        "Testing (Billing service)": (
             "Run the unit tests first.\n\n```sh\n# not a heading\nmake test\n```"
         ),
-        "Billing service: Testing / Fixtures": "Build them in code.",
-        "Billing service: Releases": "Tag from main, at the café.",
+        "Fixtures (Billing service / Testing)": "Build them in code.",
+        "Releases (Billing service)": "Tag from main, at the café.",
     }
     fields = {(it.role, it.always, it.paths, it.evidence) for it in got.learnings.values()}
     assert fields == {("universal", False, (), ("AGENTS.md",))}
@@ -60,13 +60,13 @@ def test_a_file_saved_in_another_way_says_the_same(solo, saved):
 def test_copies_of_a_rule_become_one_learning_that_names_each_file(bring):
     text = "# CLAUDE.md\n\n## Style\n\nUse tabs.\n"
     got = bring({"GEMINI.md": text, ".github/copilot-instructions.md": text})
-    assert got.only.summary == "Project instructions: Style"
+    assert got.only.summary == "Style (Project instructions)"
     assert got.only.evidence == ("GEMINI.md", ".github/copilot-instructions.md")
 
 
 def test_instructions_in_a_subfolder_apply_to_that_folder(bring):
     got = bring({"app/[id]/AGENTS.md": "## Style\n\nUse tabs.\n\n## Tests\n\nNone.\n"})
-    matches = globs.matcher(*got["Instructions for app/[id]: Style"].paths)
+    matches = globs.matcher(*got["Style (Instructions for app/[id])"].paths)
     assert matches("app/[id]/page.tsx")
     assert not matches("app/i/page.tsx")
 
@@ -103,8 +103,8 @@ def test_a_long_rule_is_split_outside_code_fences_and_loses_no_line(bring):
     prose = "\n\n".join(f"Paragraph {number} of the long section." for number in range(400))
     text = RULE.format("globs: *.ts") + f"\n## Example\n\n{code}\n\n## Words\n\n{prose}\n"
     got = bring({"a.mdc": text})
-    assert got["Components: Example"].detail == code
-    pieces = [got[f"Components: Words ({number} of 4)"].detail for number in range(1, 5)]
+    assert got["Example (Components)"].detail == code
+    pieces = [got[f"Words, part {number} of 4 (Components)"].detail for number in range(1, 5)]
     assert "\n\n".join(pieces) == prose
     assert {it.paths for it in got.learnings.values()} == {("*.ts",)}
 

@@ -50,7 +50,7 @@ def test_emoji_and_code_are_left_alone():
 
 def test_a_section_that_was_commented_out_does_not_become_a_rule(bring):
     got = bring({"AGENTS.md": "# Shop\n\u200b## Style\nTabs.\n\n<!--\n## Old\nSpaces.\n-->\n"})
-    assert got.only.summary == "Shop: Style"
+    assert got.only.summary == "Style (Shop)"
     assert got.only.detail == "Tabs.\n\n```\n<!--\n## Old\nSpaces.\n-->\n```"
     assert "U+200B" in got.warnings
 
