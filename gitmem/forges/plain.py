@@ -63,7 +63,7 @@ class PlainGit:
         published = self._branches.published
         if published is None or self._branches.tips.get(request.branch) != commit:
             raise Conflict("the proposal has changed since it was shown", "look at it again")
-        tree = self._repository.objects.merge_tree(published, commit)
+        tree = self._repository.merge_tree(published, commit)
         # Always a merge commit: it is the only record of who approved.
         merge = self._repository.commit(tree, [published, commit], f"Merge {request.branch}\n")
         self._branches.publish(merge)

@@ -1,13 +1,17 @@
 """What the verbs that propose, send and review return."""
 
-from dataclasses import dataclass
-from typing import Self
+from __future__ import annotations
 
-from gitmem.forges.protocol import Request
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
 from gitmem.model.learning import qualified_name
-from gitmem.recall.similar import Neighbour
 from gitmem.rules import hidden, inert
 from gitmem.state.outbox import Record, State
+
+if TYPE_CHECKING:
+    from gitmem.forges.protocol import Request
+    from gitmem.recall.similar import Neighbour
 
 _LONGEST_QUOTE = 300
 

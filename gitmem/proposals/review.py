@@ -30,7 +30,7 @@ from gitmem.state.outbox import State
 _MOST_NOTES = 5
 _SEE_PROPOSALS = "see: gitmem proposals"
 _SHORTEST_COMMIT = 7
-_BRANCH_NAME = re.compile(r"[\w/.-]+", re.ASCII)
+_ID = re.compile(r"[\w-]+", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -86,9 +86,10 @@ def approve(
 ) -> Decided:
     """`edits` gives the new text of files of the proposal. The check runs on the edited result."""
     with Board.current(_source_of(project, name)) as board:
-        if done := _decided_already(board, name, State.MERGED):
-            return done
-        request, tip = _find(board, name, commit)
+        try:
+            request, tip = _find(board, name, commit)
+        except NotFound as missing:
+            return _decided_already(board, name, State.MERGED, missing)
         source, base = board.source, str(board.published.commit)
         final = _edited(board, tip, edits) if edits else tip
         report = check_commits(source, base, final, proposal=True)
@@ -107,9 +108,10 @@ def approve(
 def decline(project: Project, name: str, reason: str = "") -> Decided:
     secrets.refuse_in({"reason": reason}, project.config)
     with Board.current(_source_of(project, name)) as board:
-        if done := _decided_already(board, name, State.DECLINED):
-            return done
-        request, tip = _find(board, name)
+        try:
+            request, tip = _find(board, name)
+        except NotFound as missing:
+            return _decided_already(board, name, State.DECLINED, missing)
         board.forge.decline(request, hidden.without_characters(reason.strip()))
         return _finish(board, request, tip, State.DECLINED, unreviewed(reason))
 
@@ -127,18 +129,29 @@ def _finish(board: Board, request: Request, tip: str, state: State, reason: str 
     return Decided(state.value, proposal)
 
 
-def _decided_already(board: Board, name: str, state: State) -> Decided | None:
-    """A retry after a kill finds its work done."""
-    board.require_reachable()
-    branch = board.branches.prefix + _bare(board, name)
-    may_be_finished = _BRANCH_NAME.fullmatch(branch) and branch not in board.open
-    request = board.forge.latest(branch) if may_be_finished else None
+def _decided_already(board: Board, name: str, state: State, missing: NotFound) -> Decided:
+    """A retry after a kill finds its work done, if it gives the whole id."""
+    whole = _bare(board, name)
+    if board.trouble or not _ID.fullmatch(whole):
+        raise missing
+    request = board.forge.latest(board.branches.prefix + whole) or _in_history(board, whole)
     if request is None or request.state is State.OPEN:
-        return None
+        raise missing
     if request.state is not state:
         raise Conflict(f"the proposal is {request.state} already")
     reason = board.decline_reason(request) if state is State.DECLINED else ""
     return _finish(board, request, request.commit, state, reason)
+
+
+def _in_history(board: Board, proposal_id: str) -> Request | None:
+    """Plain git keeps nothing of a merged branch but its commits."""
+    repository = board.source.repository
+    search = ("rev-list", "-1", f"--grep=^Gitmem-Proposal: {proposal_id}$")
+    if not (found := repository.attempt(*search, str(board.published.commit)).text):
+        return None
+    commit = repository.objects.commit(found)
+    branch = board.branches.prefix + proposal_id
+    return Request(branch, State.MERGED, commit.subject, found, author=commit.author)
 
 
 def _provenance(board: Board, tip: str, report: Report) -> Iterator[str]:

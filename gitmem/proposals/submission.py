@@ -18,25 +18,25 @@ def submit(
 ) -> tuple[list[Delivery], Company]:
     """What became of each record, and what they now stand among."""
     outbox = Outbox(project.state)
-    for record in records:
-        known = outbox.get(source.name, record.id)
-        starts_over = known is not None and (
-            known.state in (State.MERGED, State.WITHDRAWN)
-            or (bool(record.again) and known.state is not State.OPEN)
-        )
-        outbox.put(record, overwrite=starts_over)
+    fresh = {record.id for record in records if _keep(outbox, record)}
 
     def kept(record: Record) -> Record:
         """With the dates and origin of the first try, or afresh if that was declined just now."""
         known = outbox.get(source.name, record.id) or record
         return outbox.put(record) if record.again and known.state is State.DECLINED else known
 
+    def deliver(courier: Courier, record: Record) -> Delivery:
+        if record.state is State.QUEUED:
+            return courier.send(record)
+        # A sync in the background may have sent it while we waited for the lock.
+        is_new = record.id in fresh and bool(record.commit)
+        return replace(courier.confirm(record), is_new=is_new)
+
     try:
         with Board.current(source) as board:
             courier = Courier(project, board)
             deliveries = [
-                courier.send(record) if record.state is State.QUEUED else courier.confirm(record)
-                for record in map(kept, progress.each("Sending", records))
+                deliver(courier, record) for record in map(kept, progress.each("Sending", records))
             ]
             return deliveries, courier.company
     except Conflict as busy:
@@ -45,3 +45,16 @@ def submit(
             for r in map(kept, records)
         ]
         return [Delivery(record) for record in waiting], Company(project, source.name)
+
+
+def _keep(outbox: Outbox, record: Record) -> bool:
+    """Store it, unless it is under way or declined already. True if it was stored."""
+    if outbox.add(record):
+        return True
+    state = (outbox.get(record.source, record.id) or record).state
+    starts_over = state in (State.MERGED, State.WITHDRAWN) or (
+        bool(record.again) and state is not State.OPEN
+    )
+    if starts_over:
+        outbox.put(record)
+    return starts_over

@@ -98,22 +98,13 @@ class Outbox:
         """What is unfinished, and what has changed since a time, in every source."""
         return self._select("state IN ('queued', 'open') OR changed_at >= ?", since)
 
-    def put(self, record: Record, *, overwrite: bool = True) -> Record:
-        clash = "UPDATE SET state = ?3, changed_at = ?4, record = ?5" if overwrite else "NOTHING"
-        row = (
-            record.source,
-            record.id,
-            record.state,
-            record.changed_at,
-            json.dumps(asdict(record)),
-        )
-        with self._connection() as connection:
-            connection.execute(
-                f"INSERT INTO proposals VALUES (?1, ?2, ?3, ?4, ?5)"
-                f" ON CONFLICT (source, id) DO {clash}",
-                row,
-            )
+    def put(self, record: Record) -> Record:
+        self._insert(record, on_clash="UPDATE SET state = ?3, changed_at = ?4, record = ?5")
         return record
+
+    def add(self, record: Record) -> bool:
+        """False if there is a record of it already, which then stays as it is."""
+        return self._insert(record, on_clash="NOTHING")
 
     def remove(self, record: Record) -> None:
         with self._connection() as connection:
@@ -125,8 +116,15 @@ class Outbox:
         """Take over what was kept elsewhere while the git folder could not be written."""
         if other._path != self._path:
             for record in other._select("true"):
-                self.put(record, overwrite=False)
+                self.add(record)
                 other.remove(record)
+
+    def _insert(self, record: Record, on_clash: str) -> bool:
+        text = json.dumps(asdict(record))
+        row = (record.source, record.id, record.state, record.changed_at, text)
+        statement = "INSERT INTO proposals VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (source, id) DO "
+        with self._connection() as connection:
+            return connection.execute(statement + on_clash, row).rowcount > 0
 
     def _select(self, condition: str, *values: str) -> list[Record]:
         if not self._path.exists():

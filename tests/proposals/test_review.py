@@ -24,6 +24,8 @@ def test_without_a_terminal_it_takes_yes_and_only_the_commit_that_is_named(team,
     assert clone.error("approve", learned["id"], "-y", "--commit", "0" * 40)["kind"] == "conflict"
     merged = clone.json("approve", learned["id"], "-y", "--commit", shown["commit"][:12])
     assert merged["status"] == "merged"
+    retried = team.member("reviewer").json("approve", learned["proposal"]["id"], "-y")
+    assert retried["status"] == "merged"
 
 
 @pytest.mark.parametrize(

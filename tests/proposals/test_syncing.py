@@ -2,6 +2,7 @@
 
 import subprocess
 
+from gitmem.proposals.board import Board
 from tests.support.programs import need
 from tests.support.sites import RETRY, WAL
 
@@ -28,6 +29,18 @@ def test_past_the_limit_a_proposal_waits_until_another_is_decided(team, clone):
 
     team.merge(first["proposal"]["branch"])
     assert [sent["id"] for sent in clone.json("sync")["sent"]] == [second["proposal"]["id"]]
+
+
+def test_a_new_proposal_that_a_background_sync_sends_first_is_still_new(clone, monkeypatch):
+    current = Board.current
+
+    def after_a_sync(source):
+        monkeypatch.setattr(Board, "current", current)
+        assert len(clone.memory.sync().sent) == 1
+        return current(source)
+
+    monkeypatch.setattr(Board, "current", after_a_sync)
+    assert clone.json("learn", *WAL)["status"] == "proposed"
 
 
 def test_a_branch_called_gitmem_is_named_as_the_obstacle(team, clone):

@@ -11,7 +11,7 @@ RECORD = Record("learn-a", "project", "learn", "Learn: é", (Change("knowledge/a
 
 def test_a_record_comes_back_as_it_was_put_and_a_retry_does_not_reset_it(tmp_path):
     opened = Outbox(tmp_path).put(RECORD.moved(State.OPEN, url="https://git.example/1"))
-    Outbox(tmp_path).put(RECORD, overwrite=False)
+    assert not Outbox(tmp_path).add(RECORD)
     assert Outbox(tmp_path).records("project", State.OPEN) == [opened]
     assert Outbox(tmp_path).records("project", State.QUEUED) == []
 
