@@ -87,14 +87,6 @@ class Objects:
         except (OSError, pygit2.GitError) as error:
             raise GitError(f"cannot store the files in git: {error}") from None
 
-    def merge_tree(self, ours: str, theirs: str) -> str:
-        """The tree that merging gives. Raises `Conflict` when git would need a person."""
-        index = self._repository.merge_commits(pygit2.Oid(hex=ours), pygit2.Oid(hex=theirs))
-        if index.conflicts is not None:
-            path = next(side.path for sides in index.conflicts for side in sides if side)
-            raise Conflict(f"{path} conflicts with the published branch", "propose it again")
-        return str(index.write_tree(self._repository))
-
     def _write(self, tree: str | None, files: _Files, *, keep_empty: bool = False) -> str | None:
         repository = self._repository
         builder = repository.TreeBuilder(self._get(tree)) if tree else repository.TreeBuilder()
