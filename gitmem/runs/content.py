@@ -1,7 +1,8 @@
 """The content of a work tree as hashes. No file's content is stored, in git or anywhere."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+import re
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from gitmem.git.entries import blob_id
@@ -11,6 +12,10 @@ from gitmem.model.identity import digest
 # By path: the mode and the hash that committing the file would give it.
 Manifest = dict[str, str]
 _FILE, _EXECUTABLE, _LINK, _SUBMODULE = "100644", "100755", "120000", "160000"
+# A tag, the mode and hash in the index unless the tag says that it is untracked, and the path.
+_LISTED = re.compile(r"(.) (?:(?<!\? )(\d+ \w+) \d\t)?([^\0]+)\0")
+_UNCHANGED, _SPARSE = "H", "Ss"
+_IN_TREE = re.compile(r"(\d+) \w+ (\w+)\t([^\0]+)\0")
 _QUOTING = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r"})
 
 
@@ -31,19 +36,20 @@ def manifest(repository: Repository) -> Manifest:
     """Tracked and untracked files, without ignored ones."""
     root = repository.require_work_tree()
     found: Manifest = {}
-    changed = repository.git("ls-files", "-z", "--modified", "--others", "--exclude-standard")
-    unsure = set(_entries(changed))
-    for line in _entries(repository.git("ls-files", "-z", "-v", "--stage")):
-        facts, _, path = line.partition("\t")
-        tag, mode, blob, _ = facts.split()
-        found[path] = f"{mode} {blob}"
-        # Git does not look at files marked assume-unchanged or skip-worktree, nor into submodules.
-        if tag in "hM" or mode == _SUBMODULE or (tag != "H" and os.path.lexists(root / path)):
+    unsure = set()
+    kinds = ("--stage", "--modified", "--others", "--exclude-standard")
+    for tag, state, path in _LISTED.findall(repository.git("ls-files", "-z", "-v", *kinds)):
+        found[path] = state
+        # Git does not look into submodules, nor at files that it was told to overlook.
+        left_out = tag in _SPARSE and not os.path.lexists(root / path)
+        if state.startswith(_SUBMODULE) or not (tag == _UNCHANGED or left_out):
             unsure.add(path)
 
     modes = {}
-    for path in sorted({name.rstrip("/") for name in unsure}):
-        place, indexed = root / path, found.pop(path, "")
+    for name in sorted(unsure):
+        # A repository inside this one is listed with a slash.
+        path, indexed = name.rstrip("/"), found.pop(name)
+        place = root / path
         if place.is_symlink():
             found[path] = f"{_LINK} {blob_id(os.fsencode(place.readlink()))}"
         elif (place / ".git").exists():
@@ -61,8 +67,7 @@ def of_commit(repository: Repository, commit: str | None) -> Manifest:
     if commit is None:
         return {}
     listing = repository.attempt("ls-tree", "-z", "-r", "--full-tree", "--end-of-options", commit)
-    facts = from_lines(_entries(listing.text))
-    return {path: f"{line.split()[0]} {line.split()[2]}" for path, line in facts.items()}
+    return {path: f"{mode} {blob}" for mode, blob, path in _IN_TREE.findall(listing.text)}
 
 
 def differences(old: Mapping[str, str], new: Mapping[str, str]) -> Manifest:
@@ -88,7 +93,3 @@ def _mode(repository: Repository, file: Path, indexed: str) -> str:
     if "core.filemode" in repository.settings and not repository.enabled("core.filemode"):
         return indexed.partition(" ")[0] or _FILE
     return _EXECUTABLE if file.stat().st_mode & 0o100 else _FILE
-
-
-def _entries(listing: str) -> Iterator[str]:
-    return filter(None, listing.split("\0"))

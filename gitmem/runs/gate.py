@@ -42,7 +42,14 @@ def decide(run: Run, claims: Mapping[str, str], day: date, *, may_override: bool
 
 def latest(receipts: Sequence[Receipt]) -> list[Receipt]:
     """For each command, its latest receipt for the current content."""
-    return list({" ".join(it.command.split()): it for it in receipts if not it.stale}.values())
+    by_command: dict[str, Receipt] = {}
+    for receipt in receipts:
+        command = " ".join(receipt.command.split())
+        failed = command in by_command and not by_command[command].passed
+        # Running no test is no pass, so it does not mend a failure either.
+        if not receipt.stale and not (failed and receipt.passed and receipt.tests == 0):
+            by_command[command] = receipt
+    return list(by_command.values())
 
 
 def _receipt_gaps(receipts: Sequence[Receipt]) -> list[str]:

@@ -9,7 +9,6 @@ from typing import Any
 
 from gitmem.git.repository import Repository
 from gitmem.model import schema
-from gitmem.model.conform import Conformed
 from gitmem.runs.run import Event, Run, fold
 from gitmem.state import location
 from gitmem.state.files import cannot_write
@@ -17,6 +16,7 @@ from gitmem.state.files import cannot_write
 FORMAT = 1
 FILE = "runs.jsonl"
 _DAMAGED = "a damaged record is skipped"
+_TYPES = {"string": str, "integer": int, "boolean": bool}
 
 
 class Journal:
@@ -67,9 +67,24 @@ def _record(line: bytes) -> dict[str, Any] | str:
             return "a record from a newer gitmem is skipped; upgrade gitmem to read it"
     except (ValueError, TypeError, KeyError, RecursionError):
         return _DAMAGED
-    # Cheaper than jsonschema, which takes longer to load than the start hook has.
-    values = Conformed(schema.load("run")).read(raw)
-    return _DAMAGED if values.problems else values.data
+    return raw if _is_sound(raw) else _DAMAGED
+
+
+def _is_sound(record: Event) -> bool:
+    """Types and choices alone: jsonschema takes longer to load than the start hook has."""
+    definition = schema.load("run")
+    known = definition["properties"]
+    return all(name in record for name in definition["required"]) and all(
+        _fits(value, known[name]) for name, value in record.items() if name in known
+    )
+
+
+def _fits(value: Any, field: schema.Schema) -> bool:
+    if "enum" in field:
+        return value in field["enum"]
+    if field["type"] == "array":
+        return isinstance(value, list) and all(isinstance(item, str) for item in value)
+    return type(value) is _TYPES[field["type"]]
 
 
 def stamped(event: str, run: Run, values: Mapping[str, Any]) -> dict[str, Any]:

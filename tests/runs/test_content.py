@@ -52,6 +52,10 @@ def test_an_edit_inside_a_nested_repository_makes_it_stale(project):
     assert is_stale_after(project, lambda: inner.write({"lib.py": "b = 2\n"}))
 
 
+def test_a_sparse_checkout_does_not(project):
+    assert not is_stale_after(project, lambda: project.git("sparse-checkout", "set", "docs"))
+
+
 def test_an_ignored_file_does_not(project):
     assert not is_stale_after(project, lambda: project.write({"build/out.o": "x"}))
 

@@ -119,6 +119,13 @@ def test_zero_tests_is_no_pass(run):
     assert "reported zero tests" in missing(run.deliver())
 
 
+def test_zero_tests_does_not_mend_a_failure_of_that_command(run):
+    run.receipt("ruff check", True)
+    run.receipt("pytest", False)
+    run.receipt("pytest", True, tests=0)
+    assert "`pytest`, which failed" in missing(run.deliver())
+
+
 def test_another_runs_receipt_does_not_count(run):
     run.receipt("pytest", True)
     run.start("other")
