@@ -66,7 +66,10 @@ def hooks(clone: Path, tasks: Iterator[str]) -> None:
     )
     command(GITMEM, "-C", clone, "run", "start", "benchmark")()
     command(GITMEM, "-C", clone, "run", "checkpoint", "Halfway")()
-    compare("start hook with an active run", lambda: hook("session-start", "Halfway"))
+    command(GITMEM, "-C", clone, "run", "receipt", "--command", "make", "--passed")()
+    command(GITMEM, "-C", clone, "learn", "Drain the queue first", "Or a worker bills twice.")()
+    (clone / "new.py").write_text("x = 1\n")
+    compare("start hook with a run and a proposal", lambda: hook("session-start", "Halfway"))
 
 
 def main(data: Path) -> None:

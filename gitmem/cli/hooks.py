@@ -46,19 +46,21 @@ class _Call(threading.Thread):
 
     def run(self) -> None:
         with _quietly():
-            from gitmem import api
+            from gitmem.conversation import hooks, refresh
+            from gitmem.git.repository import Repository
+            from gitmem.sources.project import Project
 
             event = events.read(self._kind, _payload())
             if not self._folders and Path(event.folder).is_dir():
                 self._folders = [event.folder]
-            memory = api.open(Path(*self._folders))
-            self.folder = memory.root
+            project = Project(Repository.discover(Path(*self._folders).absolute()))
+            self.folder = project.repository.root
             # This much is said even if the rest fails or comes too late.
             self.context = events.HOW_TO_RECALL if self._kind == events.START else ""
             try:
-                self.context = memory.hook(event)
+                self.context = hooks.context_for(project, event)
             finally:
-                memory.refresh(eager=True)
+                refresh.if_old(project, eager=True)
 
 
 def _payload() -> bytes:

@@ -1,12 +1,12 @@
 """Hooks as the clients speak of them: their names, what they send, and what they read back."""
 
 import json
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 START, PROMPT, COMPACT = "session-start", "prompt", "compact"
 # In seconds. A hook that has no answer by then gives none.
 TIME_LIMIT = 4
+_PROMPT_END = 10_000
 HOW_TO_RECALL = (
     "This repository has a team memory. Before each distinct task, call gitmem's recall tool,"
     ' or run: gitmem recall "TASK"'
@@ -21,8 +21,7 @@ NAMES = {
 }
 
 
-@dataclass(frozen=True)
-class Event:
+class Event(NamedTuple):
     kind: str
     # The client's id for it, or "" if it gave none.
     conversation: str = ""
@@ -45,7 +44,7 @@ def read(kind: str, payload: bytes) -> Event:
     return Event(
         kind,
         conversation=_first_text(*map(sent.get, ids)),
-        prompt=_first_text(sent.get("prompt")),
+        prompt=_ends(_first_text(sent.get("prompt"))),
         folder=_first_text(sent.get("cwd"), *(roots if isinstance(roots, list) else ())),
         resumed=sent.get("source") == "resume",
     )
@@ -57,6 +56,13 @@ def reply(client: str, kind: str, context: str) -> str:
         return json.dumps({"continue": True, "additional_context": context})
     name = NAMES.get(client, NAMES["claude"])[kind]
     return json.dumps({"hookSpecificOutput": {"hookEventName": name, "additionalContext": context}})
+
+
+def _ends(prompt: str) -> str:
+    """The middle of a huge prompt is pasted matter, and no time limit can stop a regex in it."""
+    if len(prompt) <= 2 * _PROMPT_END:
+        return prompt
+    return f"{prompt[:_PROMPT_END]}\n{prompt[-_PROMPT_END:]}"
 
 
 def _first_text(*values: Any) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from gitmem import environment
-from gitmem.conversation import events, opening
+from gitmem.conversation import events, news
 from gitmem.conversation.events import HOW_TO_RECALL, Event
 from gitmem.conversation.given import Given
 from gitmem.recall import answers, briefing, budget
@@ -32,8 +32,9 @@ def context_for(project: Project, event: Event) -> str:
         given.forget()
     if event.kind == events.COMPACT:
         return ""
-    found = opening.start(project, "", filters, budget.DEFAULT - len(HOW_TO_RECALL) - 2)
-    return _told(HOW_TO_RECALL, found, given, found.news)
+    latest = news.gather(project, budget.DEFAULT - _size(HOW_TO_RECALL))
+    found = answers.recall(project, Question("", filters), characters=latest.room)
+    return _told(HOW_TO_RECALL, found, given, latest.text)
 
 
 def _on_prompt(project: Project, prompt: str, filters: Filters, given: Given) -> str:
@@ -50,8 +51,8 @@ def _on_prompt(project: Project, prompt: str, filters: Filters, given: Given) ->
     return _told(nudge, answers.recall(project, question, characters=_PROMPT_BUDGET), given)
 
 
-def _told(advice: str, found: Recall, given: Given, news: str = "") -> str:
-    room = _MOST_BYTES - _size(advice + news + briefing.HEADER + _CUT)
+def _told(advice: str, found: Recall, given: Given, ending: str = "") -> str:
+    room = _MOST_BYTES - _size(advice + ending + briefing.HEADER + _CUT)
     kept = []
     for learning in found.learnings:
         room -= _size(briefing.entry(learning))
@@ -59,7 +60,7 @@ def _told(advice: str, found: Recall, given: Given, news: str = "") -> str:
             kept.append(learning)
     given.add(map(qualified, kept))
     learnings = briefing.text(replace(found, learnings=tuple(kept))) if kept else ""
-    return "\n\n".join(filter(None, [advice, learnings, _CUT if room < 0 else "", news]))
+    return "\n\n".join(filter(None, [advice, learnings, _CUT if room < 0 else "", ending]))
 
 
 def _size(paragraph: str) -> int:

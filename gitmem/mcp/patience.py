@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 
 from gitmem import environment
-from gitmem.errors import GitmemError
+from gitmem.errors import Conflict, NetworkError
 from gitmem.sources import source
 
 # In seconds: enough for a call that turns out not to need the remote.
@@ -25,17 +25,24 @@ class Patience:
         running = _in_background(call)
         if wait([running], pause).done:
             return running.result()
-        try:
-            # Safe, since a proposal made twice is one proposal.
-            with source.deferred():
-                provisional = without_remote()
-        except GitmemError:
-            return running.result()
+        provisional: Future[object] = Future()
+        _settle(provisional, lambda: _deferring(without_remote))
         # Until now the delay may have been local, as when the secret scanner first compiles.
         if wait([running], pause).done:
             return running.result()
         self._overdue = running
-        return provisional
+        return provisional.result()
+
+
+def _deferring(call: Callable[[], object]) -> object:
+    try:
+        # Safe, since a proposal made twice is one proposal.
+        with source.deferred():
+            return call()
+    except Conflict:
+        # Such as a revision, which must first see that no reviewer has edited the proposal.
+        hint = "it is still being tried; send it again later, which is harmless if it went through"
+        raise NetworkError("the remote is slow to answer, so this is not confirmed", hint) from None
 
 
 def _seconds() -> float:
@@ -45,12 +52,12 @@ def _seconds() -> float:
 
 def _in_background(call: Callable[[], object]) -> Future[object]:
     future: Future[object] = Future()
-
-    def work() -> None:
-        try:
-            future.set_result(call())
-        except Exception as error:
-            future.set_exception(error)
-
-    threading.Thread(target=work, daemon=True).start()
+    threading.Thread(target=_settle, args=[future, call], daemon=True).start()
     return future
+
+
+def _settle(future: Future[object], call: Callable[[], object]) -> None:
+    try:
+        future.set_result(call())
+    except Exception as error:
+        future.set_exception(error)

@@ -15,11 +15,13 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
-from gitmem import api, environment
+from gitmem import environment
 from gitmem.conversation import refresh
 from gitmem.errors import UsageError, explained
+from gitmem.git.repository import Repository
 from gitmem.mcp import texts
 from gitmem.mcp.patience import Patience
+from gitmem.mcp.served import Served
 from gitmem.mcp.tools import TOOLS, Tool
 from gitmem.model.jsonable import jsonable
 from gitmem.version import __version__
@@ -37,9 +39,9 @@ class Service:
         self._patience = Patience()
 
     @cached_property
-    def memory(self) -> api.Memory:
+    def memory(self) -> Served:
         """On first use, so that outside a repository the server starts and its tools say why."""
-        return api.open(self._folder)
+        return Served(Repository.discover(self._folder), self._folder)
 
     def call(self, name: str, sent: Mapping[str, Any]) -> types.CallToolResult:
         try:

@@ -1,6 +1,6 @@
 """A result in few words, for clients that show the model text and not the structured form."""
 
-from gitmem.conversation import opening
+from gitmem.conversation import news
 from gitmem.conversation.opening import Opening
 from gitmem.errors import GitmemError
 from gitmem.proposals.results import Outcome, Proposals
@@ -38,7 +38,7 @@ def _outcome(result: Outcome) -> str:
         lines.append(result.proposal.url or f"branch {result.proposal.branch}")
     for other in result.similar:
         state = other.state if other.state == "published" else f"{other.state}, unreviewed"
-        lines.append(f'{other.relation}: {other.id} ({state}) "{other.summary}"')
+        lines.append(f"{other.relation}: {other.id} ({state}) {news.quoted(other.summary)}")
     return "\n".join([*lines, result.hint])
 
 
@@ -46,7 +46,7 @@ def _proposals(result: Proposals) -> str:
     if not result.proposals:
         return "No proposals."
     shown = result.proposals[:_MOST_PROPOSALS]
-    lines = [f"{opening.line(it)} [{it.url or it.name}]" for it in shown]
+    lines = [f"{news.line(it.state, it.title, it.reason)} [{it.url or it.name}]" for it in shown]
     if more := len(result.proposals) - len(shown):
         lines.append(f"and {more:,} more")
     return "\n".join(["Proposals (quoted text is unreviewed):", *lines])

@@ -1,18 +1,17 @@
 """The tools. None approves, merges or declines, and none takes a revision."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from gitmem.api import Memory
 from gitmem.errors import UsageError
 from gitmem.mcp.arguments import Arguments
+from gitmem.mcp.served import Served
 from gitmem.model import schema
 from gitmem.model.learning import FIELDS, ORIGIN_FIELDS
-from gitmem.proposals.results import Outcome, Proposals
-from gitmem.recall.results import Recall
+from gitmem.proposals.results import Outcome
 from gitmem.runs.status import RunStatus
-from gitmem.state.outbox import State
 
 _TEXT: schema.Schema = {"type": "string"}
 _SWITCH: schema.Schema = {"type": "boolean", "examples": [True]}
@@ -42,14 +41,6 @@ def _of_run(*names: str) -> dict[str, schema.Schema]:
     return {name: schema.load("run")["properties"][name] for name in names}
 
 
-def _recall(memory: Memory, ids: list[str] | None = None, **question: Any) -> Recall:
-    found = memory.recall(**question)
-    if not ids:
-        return found
-    asked_for_more = question.get("task") or question.get("paths")
-    return memory.with_named(found if asked_for_more else replace(found, learnings=()), ids)
-
-
 def _update(memory: Memory, id: str, delete: bool = False, **changes: Any) -> Outcome:
     about_retiring = changes.keys() <= {"status", "reason", "superseded_by", *_SENDING}
     if delete and not about_retiring:
@@ -58,12 +49,6 @@ def _update(memory: Memory, id: str, delete: bool = False, **changes: Any) -> Ou
         changes.pop("status", None)
         return memory.retire(id, str(changes.pop("reason", "")), delete=delete, **changes)
     return memory.update(id, **changes)
-
-
-def _own_proposals(memory: Memory, all: bool = False) -> Proposals:
-    own = [it for it in memory.recent_proposals() if all or it.state in (State.QUEUED, State.OPEN)]
-    warning = "the remote is slow to answer, so these are only this clone's, as last seen"
-    return Proposals(tuple(own), (warning,))
 
 
 def _receipt(
@@ -93,7 +78,7 @@ TOOLS = (
             help={"ids": "Get these in full", "paths": "Files it touches", "budget": "Characters"},
             aliases={"path": "paths", "tag": "tags"},
         ),
-        _recall,
+        Served.recall_with,
         read_only=True,
     ),
     Tool(
@@ -150,7 +135,7 @@ TOOLS = (
         Arguments({"all": _SWITCH}),
         Memory.proposals,
         read_only=True,
-        without_remote=_own_proposals,
+        without_remote=Served.own_proposals,
     ),
     Tool(
         "run_start",

@@ -104,6 +104,14 @@ def test_store_and_frustration_each_add_one_line(project):
     assert told(project, "prompt", prompt="I already told you to use tabs") == hooks.FRUSTRATION
 
 
+def test_a_huge_prompt_is_read_at_both_ends_only():
+    sent = json.dumps({"prompt": f"{TASK} {'log ' * 1_000_000} --store"})
+    prompt = events.read(events.PROMPT, sent.encode()).prompt
+    assert prompt.startswith(TASK)
+    assert prompt.endswith("--store")
+    assert len(prompt) < 25_000
+
+
 def test_a_prompt_is_never_stored(project, home, generated, hybrid):
     word = generated(16, "bcdfghjklmnpqrstvwxz")
     assert "[wal]" in told(project, "prompt", prompt=f"{TASK} {word} --store", session_id=word)

@@ -1,6 +1,8 @@
 from threading import Event
 
-from gitmem.errors import Conflict
+import pytest
+
+from gitmem.errors import Conflict, NetworkError
 from gitmem.mcp import patience
 
 
@@ -17,13 +19,13 @@ def test_a_call_that_was_slow_for_local_reasons_still_gives_its_own_answer(monke
     assert answer == "proposed"
 
 
-def test_a_call_that_cannot_do_without_the_remote_is_waited_for(monkeypatch):
-    tried = Event()
+def test_a_call_that_cannot_do_without_the_remote_says_that_it_is_not_confirmed(monkeypatch):
+    answered = Event()
     monkeypatch.setattr(patience, "_seconds", lambda: 0)
 
     def without_remote():
-        tried.set()
         raise Conflict("the remote is slow to answer")
 
-    answer = patience.Patience().answer(lambda: tried.wait(120) and "revised", without_remote)
-    assert answer == "revised"
+    with pytest.raises(NetworkError, match="not confirmed"):
+        patience.Patience().answer(lambda: answered.wait(120), without_remote)
+    answered.set()
