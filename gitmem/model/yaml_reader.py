@@ -35,7 +35,7 @@ _LITERAL = re.compile(
                  | [\]}"'][ \t]++\#[^\n"'\]}]*+$ )   # after a closed list or quote
     | \#(?=[^\s#])                                 # PR #685, tags: #jwt
     | \*(?![\w-]+[ \t]*(?:$|[,\]}]))               # **/*.ts, but not an alias such as *base
-    | (?<=[\w./*-])\{[^{}\s]*\}                    # *.{ts,js}
+    | (?<=[\w./*-])\{[^{}\s"']*\}                  # *.{ts,js}
     | [`@%]
     """,
     re.MULTILINE | re.VERBOSE,

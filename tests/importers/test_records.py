@@ -174,6 +174,9 @@ def test_export_and_import_lose_nothing(tmp_path_factory, drawn):
     exported = old.run("export").out
     new.write({"all.jsonl": exported})
     reply = new.json("import", "all.jsonl")
-    assert (reply["imported"], reply["refused"], reply["warnings"]) == (10, [], [])
+    # Random text can look like a secret, which no path lets in.
+    assert ({it["rule"] for it in reply["refused"]} - {"secret"}, reply["warnings"]) == (set(), [])
     new.git("merge", reply["proposals"][0]["branch"])
-    assert {path: (new.path / path).read_bytes() for path in files} == files
+    arrived = {path: (new.path / path).read_bytes() for path in new.git("ls-files").split("\n")}
+    assert arrived.items() <= files.items()
+    assert len(arrived) + len(reply["refused"]) == len(files)

@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import pytest
 import yaml
-from hypothesis import given
+from hypothesis import example, given
 
-from gitmem.model.learning import Learning
+from gitmem.model.learning import Assertion, Learning
 from gitmem.model.reading import read_document, read_learning
 from gitmem.model.writing import edit, render
 from tests.support.learnings import PATH, learnings, quick
@@ -46,6 +46,7 @@ def test_a_written_file_holds_only_what_differs_from_the_defaults():
 
 @quick(150)
 @given(learnings())
+@example(Learning("A", "", PATH, "backend", assertions=(Assertion("glob_exists", "a{"),)))
 def test_writing_and_reading_lose_nothing(learning):
     assert read(render(learning)) == learning
 
