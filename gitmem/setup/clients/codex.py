@@ -3,8 +3,9 @@
 from collections.abc import Collection
 
 from gitmem.setup.clients import wiring
-from gitmem.setup.clients.files import File, OwnFile, TomlTable
+from gitmem.setup.clients.files import File, OwnFile
 from gitmem.setup.clients.settings import Settings
+from gitmem.setup.clients.toml_table import TomlTable
 
 # Codex gives a server only the variables that are named. These are names, and no values.
 _PASSED_ON = [

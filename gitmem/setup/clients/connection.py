@@ -1,5 +1,6 @@
 """`connect` and `disconnect`. Every edit is worked out before the first file is written."""
 
+import os
 import shutil
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
@@ -9,11 +10,10 @@ from gitmem.conversation import events
 from gitmem.errors import Conflict, UsageError
 from gitmem.git.repository import Repository
 from gitmem.setup.clients import claude, codex, cursor, gemini, vscode
-from gitmem.setup.clients.files import Edited, File, Found, OwnFile, unreadable
+from gitmem.setup.clients.files import Edited, File, OwnFile, unreadable
+from gitmem.setup.clients.origins import Origins
 from gitmem.setup.results import Written
-from gitmem.state import location
 from gitmem.state.files import write_atomically
-from gitmem.state.memos import Memos
 
 # Each gives a client's files for the wanted events. The first file names the MCP server.
 CLIENTS: dict[str, Callable[[Collection[str]], list[File]]] = {
@@ -45,15 +45,18 @@ def connect(repository: Repository, client: str, hooks: str = "start") -> Writte
         raise UsageError(f"hooks must be one of {', '.join(HOOKS)}", "for example, --hooks all")
     root, files = repository.require_work_tree(), _files_of(client, HOOKS[hooks])
     texts = {file.path: _read(root, file.path) for file in files}
-    memos, memo = _memos(repository), f"before-{client}"
-    # On a second run, or after a teammate's was committed, what is there is not the user's own.
-    skill_is_ours = any(isinstance(it, OwnFile) and it.is_wired(texts[it.path]) for it in files)
-    if skill_is_ours and client in connected(root):
-        found = memos.get(memo)
-    else:
-        found = {file.path: file.found_in(texts[file.path]) for file in files}
-    edits = {file.path: file.wired(texts[file.path], _of(found, file)) for file in files}
-    memos.put(memo, found)
+    origins = Origins(repository, client)
+    # On a second run, or once a teammate's files are committed, an entry is not the user's own.
+    essential = (file for file in _files_of(client, ()) if file.is_wanted)
+    again = origins.connected_here or all(file.is_wired(texts[file.path]) for file in essential)
+    found = {
+        file.path: origins.of(file)
+        if again and file.is_wired(texts[file.path])
+        else file.found_in(texts[file.path])
+        for file in files
+    }
+    edits = {file.path: file.wired(texts[file.path], found[file.path]) for file in files}
+    origins.keep(found, connected=True)
     written = _write(root, texts, edits)
     if shutil.which("gitmem"):
         return written
@@ -65,9 +68,15 @@ def disconnect(repository: Repository, client: str) -> Written:
     root = repository.require_work_tree()
     files = _unshared(root, client, _files_of(client, ()))
     texts = {file.path: _read(root, file.path) for file in files}
-    found = _memos(repository).get(f"before-{client}")
-    edits = {file.path: file.unwired(texts[file.path], _of(found, file)) for file in files}
-    return _write(root, texts, edits)
+    origins = Origins(repository, client)
+    found = {file.path: origins.of(file) for file in files}
+    edits = {file.path: file.unwired(texts[file.path], found[file.path]) for file in files}
+    written = _write(root, texts, edits)
+    origins.keep(found, connected=False)
+    if written.warnings or client not in connected(root):
+        return written
+    own = f"{files[0].path} named gitmem before `connect` ran, so that entry stays"
+    return Written(written.files, (own,))
 
 
 def _files_of(client: str, wanted: Collection[str]) -> list[File]:
@@ -80,27 +89,24 @@ def _files_of(client: str, wanted: Collection[str]) -> list[File]:
 def _unshared(root: Path, client: str, files: list[File]) -> list[File]:
     """Without the skill, while another connected client reads the same one."""
     others = (name for name in connected(root) if name != client)
-    shared = {(root / file.path).resolve() for name in others for file in CLIENTS[name](())}
+    shared = {_target(root, file.path) for name in others for file in CLIENTS[name](())}
     return [
         file
         for file in files
-        if not (isinstance(file, OwnFile) and (root / file.path).resolve() in shared)
+        if not (isinstance(file, OwnFile) and _target(root, file.path) in shared)
     ]
 
 
-def _memos(repository: Repository) -> Memos:
-    return Memos(location.folder_for(repository.git_dir))
-
-
-def _of(found: Mapping[str, Found], file: File) -> Found:
-    return found.get(file.path, {})
+def _target(root: Path, path: str) -> Path:
+    """Where its links lead. `Path.resolve` would raise for a loop, before Python 3.13."""
+    return Path(os.path.realpath(root / path))
 
 
 def _read(root: Path, path: str) -> str | None:
-    file = (root / path).resolve()
-    if not file.is_relative_to(root.resolve()):
-        hint = "gitmem writes inside the repository only; put a real file or folder there"
-        raise Conflict(f"{path} is a link to a place outside this repository", hint)
+    file, top = _target(root, path), root.resolve()
+    if not file.is_relative_to(top) or ".git" in map(str.lower, file.relative_to(top).parts):
+        hint = "gitmem writes inside the work tree only; put a real file or folder there"
+        raise Conflict(f"{path} is a link to a place outside this repository's work tree", hint)
     try:
         return file.read_bytes().decode(errors="surrogateescape")
     except FileNotFoundError:
@@ -112,7 +118,7 @@ def _read(root: Path, path: str) -> str | None:
 def _write(root: Path, texts: Mapping[str, str | None], edits: Mapping[str, Edited]) -> Written:
     changed = {path: edit.text for path, edit in edits.items() if edit.text != texts[path]}
     for path, text in changed.items():
-        file = (root / path).resolve()
+        file = _target(root, path)
         if text is not None:
             write_atomically(file, text.encode(errors="surrogateescape"))
             continue

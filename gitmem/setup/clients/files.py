@@ -4,10 +4,8 @@ A text of None is a file that does not exist.
 """
 
 import re
-import tomllib
-from collections.abc import MutableMapping
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
 from gitmem.errors import Conflict
 from gitmem.model.identity import digest
@@ -26,6 +24,10 @@ class Edited:
 class File(Protocol):
     @property
     def path(self) -> str: ...
+
+    @property
+    def is_wanted(self) -> bool:
+        """False for one that holds only hooks, when none is asked for."""
 
     def found_in(self, text: str | None) -> Found: ...
 
@@ -54,6 +56,7 @@ class OwnFile:
 
     path: str
     content: str
+    is_wanted = True
 
     def found_in(self, text: str | None) -> Found:
         return {}
@@ -85,62 +88,3 @@ def _unedited(text: str) -> str | None:
     text = text.replace("\r\n", "\n")
     content, stamp = _STAMPED.sub("", text, count=1), _STAMPED.search(text)
     return content if stamp and stamp[1] == digest(content) else None
-
-
-@dataclass(frozen=True)
-class TomlTable:
-    """One table, `[section.name]`, at the end of a file of the user's."""
-
-    path: str
-    section: str
-    name: str
-    values: dict[str, Any]
-
-    def found_in(self, text: str | None) -> Found:
-        had = {"file": text == "", "table": self.is_wired(text)}
-        return {name: "" for name, was_there in had.items() if was_there}
-
-    def is_wired(self, text: str | None) -> bool:
-        return self._table(text or "") is not None
-
-    def wired(self, text: str | None, found: Found) -> Edited:
-        text = text or ""
-        if (table := self._table(text)) is not None:
-            return Edited(text, () if table == self.values else (kept_entry(self.path),))
-        longer = text + self._block(text, first=not text)
-        try:
-            tomllib.loads(longer.removeprefix("\ufeff"))
-        except tomllib.TOMLDecodeError:
-            raise unreadable(self.path, f"{self.section} must not be an inline table") from None
-        return Edited(longer)
-
-    def unwired(self, text: str | None, found: Found) -> Edited:
-        if text is None or "table" in found or not self.is_wired(text):
-            return Edited(text)
-        if text == self._block(text, first=True):
-            return Edited("" if "file" in found else None)
-        if text.endswith(block := self._block(text, first=False)):
-            return Edited(text.removesuffix(block))
-        import tomlkit
-
-        document = tomlkit.parse(text)
-        section = document[self.section]
-        assert isinstance(section, MutableMapping)
-        del section[self.name]
-        return Edited(tomlkit.dumps(document))
-
-    def _table(self, text: str) -> Any:
-        try:
-            section = tomllib.loads(text.removeprefix("\ufeff")).get(self.section, {})
-        except tomllib.TOMLDecodeError as error:
-            place = re.search(r"\(at .*\)", str(error))
-            raise unreadable(self.path, f"not valid TOML {place[0] if place else ''}") from None
-        if not isinstance(section, dict):
-            raise unreadable(self.path, f"{self.section} must be a table")
-        return section.get(self.name)
-
-    def _block(self, text: str, *, first: bool) -> str:
-        import tomlkit
-
-        block = f"[{self.section}.{self.name}]\n{tomlkit.dumps(self.values)}"
-        return (block if first else "\n" + block).replace("\n", "\r\n" if "\r\n" in text else "\n")

@@ -32,12 +32,12 @@ class Entry:
             return None
         if self.key is not None:
             return parent.member(self.key)
-        return next((child for child in parent.children if self._is(child.node.value)), None)
+        return next((child for child in parent.children if self.matches(child.node.value)), None)
 
-    def _is(self, value: Any) -> bool:
-        """A hook stays ours when its time limit or its guard was changed."""
-        calls = _hook_calls(self.value)
-        return bool(value == self.value or (calls and calls == _hook_calls(value)))
+    def matches(self, value: Any) -> bool:
+        """A hook stays ours when its time limit or its guard was changed, or it has company."""
+        calls = set(_hook_calls(self.value))
+        return bool(value == self.value or (calls and calls.issubset(_hook_calls(value))))
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,10 @@ class Settings:
     entries: tuple[Entry, ...]
     # What the client requires of a file that has nothing else in it.
     skeleton: str = "{}"
+
+    @property
+    def is_wanted(self) -> bool:
+        return any(entry.wanted for entry in self.entries)
 
     def found_in(self, text: str | None) -> Found:
         if text is None:
@@ -67,7 +71,7 @@ class Settings:
         return any(entry.among(root.at(entry.path)) for entry in self.entries)
 
     def wired(self, text: str | None, found: Found) -> Edited:
-        if not any(entry.wanted for entry in self.entries):
+        if not self.is_wanted:
             return self.unwired(text, found)
         text, warnings = self._seeded(text), []
         for entry in self.entries:
@@ -107,6 +111,10 @@ class Settings:
         parent = self._parse(text).at(entry.path)
         if parent is None or entry.name in found or (child := entry.among(parent)) is None:
             return text
+        if len(_hook_calls(child.node.value)) > 1 and (group := child.node.at(["hooks"])):
+            # The user has added a hook of their own to our group.
+            ours = next((it for it in group.children if entry.matches(it.node.value)), None)
+            return jsonc.remove(text, group, ours) if ours else text
         text = jsonc.remove(text, parent, child)
         # A container that this leaves empty goes too, unless it was there before.
         for path in _steps(entry.path):

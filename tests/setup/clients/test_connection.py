@@ -13,22 +13,10 @@ from gitmem.mcp.tools import TOOLS
 from gitmem.setup import clients
 from gitmem.setup.clients import wiring
 from tests.support.clones import Clone, note
+from tests.support.settings import THEIRS, read, tree
 from tests.support.waiting import eventually
 
 EVERY_CLIENT = pytest.mark.parametrize("client", list(clients.CLIENTS))
-THEIRS = {
-    ".mcp.json": '{"mcpServers": {"db": {"command": "db"}}}',
-    ".claude/settings.json": '{\r\n\t"permissions": {"deny": []},\r\n\t"hooks": {"SessionStart":'
-    ' [{"hooks": [{"type": "command", "command": "make"}]}]}\r\n}\r\n',
-    ".codex/config.toml": '# Ours\nmodel  = "x"\n\n[mcp_servers.db]\ncommand = "db" # the end',
-    ".codex/hooks.json": "{}",
-    ".cursor/mcp.json": '{\n    "mcpServers": {\n    }\n}\n',
-    ".cursor/hooks.json": '{"version": 1, "hooks": {}}',
-    ".cursor/cli.json": "",
-    ".vscode/mcp.json": '\ufeff// Servers\n{\n  "servers": {\n    "db": {}, // ours\n  },\n}',
-    ".vscode/settings.json": '{\n  // "editor.tabSize": 2\n}\n',
-    ".gemini/settings.json": '{ "theme": "café" }\n',
-}
 
 
 @pytest.fixture(autouse=True)
@@ -36,21 +24,8 @@ def on_the_path(monkeypatch):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
 
 
-def tree(repository):
-    """Every file's bytes, and every folder."""
-    paths = (it for it in repository.path.rglob("*") if ".git" not in it.parts)
-    return {
-        it.relative_to(repository.path).as_posix(): it.read_bytes() if it.is_file() else None
-        for it in paths
-    }
-
-
 def written(repository):
     return b"".join(filter(None, tree(repository).values())).decode()
-
-
-def read(repository, path):
-    return json.loads((repository.path / path).read_text())
 
 
 @EVERY_CLIENT
@@ -142,41 +117,6 @@ def test_the_memory_agent_has_real_tools_of_gitmems_and_no_others(solo):
     assert set(front["tools"].split(", ")) < {f"mcp__gitmem__{tool.name}" for tool in TOOLS}
 
 
-def test_a_teammate_can_disconnect_what_was_committed(team, clone):
-    clone.write({path: THEIRS[path] for path in (".mcp.json", ".codex/config.toml")})
-    before = tree(clone)
-    for client in clients.CLIENTS:
-        clone.json("connect", client)
-    team.publish({path: data for path, data in tree(clone).items() if data is not None})
-    teammate = team.clone("teammate")
-    teammate.json("connect", "claude", "--hooks", "all")
-    for client in clients.CLIENTS:
-        teammate.json("disconnect", client)
-    assert tree(teammate) == before
-
-
-def test_settings_that_were_added_in_between_survive_disconnect(solo):
-    solo.json("connect", "claude")
-    solo.json("connect", "codex")
-    settings = read(solo, ".claude/settings.json")
-    settings["permissions"]["deny"].append("Bash(rm:*)")
-    settings["hooks"]["SessionStart"][0]["hooks"][0]["timeout"] = 30
-    config = (solo.path / ".codex/config.toml").read_text() + '\n[tui]\ntheme = "dark" # mine\n'
-    solo.write({".claude/settings.json": json.dumps(settings), ".codex/config.toml": config})
-    solo.json("disconnect", "claude")
-    solo.json("disconnect", "codex")
-    assert read(solo, ".claude/settings.json") == {"permissions": {"deny": ["Bash(rm:*)"]}}
-    assert (solo.path / ".codex/config.toml").read_text() == '[tui]\ntheme = "dark" # mine\n'
-
-
-def test_the_users_own_entry_for_gitmem_is_kept_throughout(solo):
-    solo.write({".mcp.json": '{"mcpServers": {"gitmem": {"command": "uvx"}}}'})
-    before = tree(solo)
-    assert "stays as it is" in solo.json("connect", "claude")["warnings"][0]
-    solo.json("disconnect", "claude")
-    assert tree(solo) == before
-
-
 def test_an_edited_skill_is_kept_and_an_outdated_one_is_replaced(solo, monkeypatch):
     skill = ".claude/skills/gitmem/SKILL.md"
     with monkeypatch.context() as older:
@@ -225,6 +165,12 @@ def test_a_link_is_followed_inside_the_repository_only(solo, tmp_path):
     (solo.path / ".gemini").symlink_to(tmp_path / "dotfiles")
     assert "outside this repository" in solo.error("connect", "gemini")["message"]
     assert not list((tmp_path / "dotfiles").iterdir())
+
+
+@pytest.mark.parametrize(("target", "said"), [(".git/new", "outside"), (".mcp.json", "links")])
+def test_a_link_into_the_git_folder_or_to_itself_is_refused(solo, target, said):
+    (solo.path / ".mcp.json").symlink_to(target)
+    assert said in solo.error("connect", "claude")["message"]
 
 
 def test_it_writes_at_the_root_and_names_the_clients_it_knows(solo):
