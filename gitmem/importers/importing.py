@@ -17,8 +17,6 @@ from gitmem.rules.secrets import redact
 from gitmem.sources.project import Project
 from gitmem.state.outbox import Record, State
 
-__all__ = ["Imported", "import_paths"]
-
 
 def import_paths(
     project: Project, paths: Sequence[Path], scope_name: str | None = None, *, dry_run: bool = False
@@ -61,7 +59,9 @@ def _draft(batch: Sequence[Candidate]) -> Draft:
 
 def _record(scope: Scope, batch: Sequence[Candidate]) -> Record:
     notes = {"Imported from": [redact(path) for path in sorted({it.item.path for it in batch})]}
-    subject = counted(len(batch), "learning")
+    roles = sorted({it.learning.role for it in batch})
+    folders = ", ".join(roles) if len(roles) <= 3 else counted(len(roles), "role")
+    subject = f"{counted(len(batch), 'learning')} for {folders}"
     return drafting.record_of(_draft(batch), scope.name, scope.policy, subject, notes)
 
 

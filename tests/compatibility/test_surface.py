@@ -1,6 +1,7 @@
 """A program written against a release keeps working in every later one.
 
-released.txt lists what such a program may use. Lines are added and never removed. To add what is new:
+released.txt lists what such a program may use.
+Lines are added and never removed. To add new ones:
 
     PIN_NEW_NAMES=1 pytest tests/compatibility
 """

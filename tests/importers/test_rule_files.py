@@ -117,3 +117,10 @@ def test_a_secret_refuses_its_part_only(bring, solo, secret, name):
     solo.write({name: None})
     assert secret not in str(got.reply)
     assert not solo.holds(secret)
+
+
+@pytest.mark.parametrize("folder", [".claude/rules", ".clinerules", ".windsurf/rules"])
+def test_other_clients_rule_folders_are_read_as_rules(bring, folder):
+    got = bring({f"{folder}/components.md": RULE.format("paths: [src/*.tsx]")}).only
+
+    assert (got.role, got.when, got.paths) == ("universal", "Writing components", ("src/*.tsx",))
