@@ -65,6 +65,17 @@ def automatic(project: Project, learning: Learning) -> str:
     return project.config.default_scope
 
 
+def found_in(project: Project, scope: Scope) -> dict[str, str]:
+    """For `origin`: tells a source that the files which a learning names are not its own."""
+    return {} if scope.name in (PROJECT, USER) else {"repository": _name(project)}
+
+
+def _name(project: Project) -> str:
+    remote = project.own.wiring.remote
+    hosted = remote and remote.address.host and remote.address.repository
+    return hosted or project.repository.root.name
+
+
 def _names_project(project: Project, learning: Learning) -> bool:
     """In doubt it does: a proposal can be declined, but a teammate never sees a personal note."""
     aimed = learning.always or learning.paths or learning.environments
