@@ -8,6 +8,7 @@ import click
 
 from gitmem import progress
 from gitmem.cli import failures, terminal
+from gitmem.cli.arguments import with_text_last
 from gitmem.version import __version__
 
 # Each is the `command` of the module of that name under cli/commands/.
@@ -36,7 +37,8 @@ class _Commands(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in self.list_commands(ctx) and not ctx.resilient_parsing:
             raise failures.unknown_command(args[0], self.list_commands(ctx))
-        return super().resolve_command(ctx, args)
+        name, command, rest = super().resolve_command(ctx, args)
+        return name, command, with_text_last(command, rest) if command else rest
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, names in SECTIONS.items():

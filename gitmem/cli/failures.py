@@ -15,6 +15,10 @@ INTERRUPTED = 130
 _MOST_FINDINGS = 20
 # Anything else that was typed may be a secret, and is not repeated.
 _PLAIN_WORD = re.compile(r"-{0,2}[a-z][a-z_-]{0,24}")
+_MISPLACED = {
+    "--json": "it follows the command's name, as in: gitmem list --json",
+    "-C": "it precedes the command's name, as in: gitmem -C DIR list",
+}
 
 
 def report(raised: BaseException, *, as_json: bool) -> int:
@@ -61,7 +65,10 @@ def _usage(error: click.ClickException) -> UsageError:
     message = error.format_message()
     if isinstance(error, click.NoSuchOption):
         message = f"there is no option {_repeatable(error.option_name)}"
-        if error.possibilities:
+        if error.option_name in _MISPLACED:
+            message = f"{error.option_name} does not go there"
+            hint = _MISPLACED[error.option_name]
+        elif error.possibilities:
             hint = f"did you mean {' or '.join(error.possibilities)}?"
         elif not _PLAIN_WORD.fullmatch(error.option_name):
             hint = "put -- before text that starts with a dash"
