@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from gitmem.api.clone import Clone
@@ -32,6 +32,12 @@ class Reviewing(Clone):
         from gitmem.proposals import review
 
         return review.review(self._project(), proposal, commit)
+
+    def reviews(self) -> Sequence[Review]:
+        """The same for every open proposal."""
+        from gitmem.proposals import review
+
+        return review.reviews(self._project())
 
     def approve(
         self, proposal: str, *, commit: str | None = None, edits: Mapping[str, str] | None = None

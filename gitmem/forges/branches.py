@@ -5,6 +5,7 @@ from functools import cached_property
 
 from gitmem.config import Config
 from gitmem.errors import Conflict
+from gitmem.forges.forks import Forks
 from gitmem.forges.wiring import Wiring
 from gitmem.git.remote import Advertised, Remote
 from gitmem.git.repository import Repository
@@ -55,6 +56,10 @@ class Branches:
         """By branch: the commit that holds the reason."""
         return {self.prefix + name: commit for name, commit in self._under(DECLINED).items()}
 
+    def fork(self, tip: str) -> str | None:
+        """The published commit that a branch builds on, if they share any history."""
+        return self._forks.of(tip) if self.published else None
+
     def require_room(self, branch: str) -> None:
         """Git cannot have both a branch `gitmem` and a branch `gitmem/x`."""
         steps = branch.split("/")
@@ -103,6 +108,10 @@ class Branches:
     def _under(self, folder: str) -> dict[str, str]:
         refs = self._refs.items()
         return {ref.removeprefix(folder): tip for ref, (_, tip) in refs if ref.startswith(folder)}
+
+    @cached_property
+    def _forks(self) -> Forks:
+        return Forks(self.repository, str(self.published), self.tips.values())
 
     @cached_property
     def _refs(self) -> dict[str, tuple[Remote | None, str]]:

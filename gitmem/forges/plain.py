@@ -17,10 +17,12 @@ _DECLINE = "Decline: "
 _DECLINED = re.compile(r"\nGitmem-Declined: ([0-9a-f]{40}) (\S+) (.*)\n\Z")
 _NO_BLOB = "0" * 40
 _NEW_BLOB = re.compile(r"^:\d+ \d+ \w+ (\w+) ", re.MULTILINE)
-_LOG_WITH_BLOBS = (
+_LOG = (
     *("--literal-pathspecs", "log", "--first-parent", "--diff-merges=first-parent"),
-    *("--raw", "--no-abbrev", "--no-renames", "--no-show-signature", "--format=%B"),
+    *("--no-renames", "--no-show-signature", "--root"),
 )
+_WITH_BLOBS = ("--raw", "--no-abbrev", "--format=%B")
+_NAMES = ("--name-only", "-z", "--format=")
 # A merge is all or nothing, so a few of a large proposal's files are enough to tell.
 _FILES_SAMPLED = 20
 
@@ -32,6 +34,7 @@ class PlainGit:
         self._branches = branches
         self._directory = directory
         self._repository = branches.repository
+        self._touched: dict[str, set[str]] = {}
 
     def requests(self, *, finished: bool = False) -> list[Request]:
         names = {*self._branches.tips, *(self._branches.declined if finished else ())}
@@ -123,36 +126,43 @@ class PlainGit:
         return self._repository.attempt(*search).text or tip
 
     def _fate(self, branch: str, tip: str) -> tuple[State, str]:
-        """By content, since a squash or a rebase leaves no ancestry. Also the tip that it is of."""
+        """By content, since a squash or a rebase leaves no ancestry.
+
+        With the state comes `tip`, or "" if the branch may hold work that is nowhere else.
+        """
         published, objects = self._branches.published, self._repository.objects
-        if published is None or objects.commit(tip).parents == (published,):
-            return State.OPEN, tip
-        fork = self._repository.merge_base(published, tip)
+        fork = self._branches.fork(tip)
         if fork == tip:
             return State.MERGED, tip
+        if fork is None or fork == published:
+            return State.OPEN, tip
         changes = list(objects.diff(fork, tip, self._directory))
-        if fork in (None, published) or not changes:
+        if _ids(change.path for change in changes).isdisjoint(self._touched_since(fork)):
             return State.OPEN, tip
 
         sample = changes[:_FILES_SAMPLED]
-        history = self._repository.attempt(
-            *_LOG_WITH_BLOBS, f"{fork}..{published}", "--", *(change.path for change in sample)
-        ).text
+        history = self._log(fork, _WITH_BLOBS, [change.path for change in sample])
         blobs = set(_NEW_BLOB.findall(history))
+        since = set(objects.diff(fork, published, self._directory))
         if all((change.new.blob if change.new else _NO_BLOB) in blobs for change in sample):
-            return State.MERGED, tip if sample == changes or self._holds_all(tip, fork) else ""
-        # Edited or moved while it was merged. The branch may then hold work that is nowhere else.
+            nothing_more = set(objects.diff(fork, tip)) <= {*sample, *since}
+            return State.MERGED, tip if nothing_more else ""
+        # Edited or moved while it was merged.
         named = branch.removeprefix(self._branches.prefix) in trailers.proposals_in(history)
         added = _ids(c.path for c in changes if not c.old) - _ids(c.path for c in changes if c.old)
-        since = objects.diff(fork, published, self._directory)
         if named or (added and added <= _ids(change.path for change in since if change.new)):
             return State.MERGED, ""
         return State.OPEN, tip
 
-    def _holds_all(self, tip: str, fork: str | None) -> bool:
-        objects = self._repository.objects
-        landed = set(objects.diff(fork, self._branches.published, self._directory))
-        return set(objects.diff(fork, tip)) <= landed
+    def _touched_since(self, fork: str) -> set[str]:
+        """The ids that the published branch has changed, even if it changed them back."""
+        if fork not in self._touched:
+            self._touched[fork] = _ids(self._log(fork, _NAMES, [self._directory]).split("\0"))
+        return self._touched[fork]
+
+    def _log(self, fork: str, shape: Sequence[str], paths: Sequence[str]) -> str:
+        since = f"{fork}..{self._branches.published}"
+        return self._repository.attempt(*_LOG, *shape, since, "--", *paths).text
 
 
 def link_to_open(branches: Branches, branch: str) -> str | None:
@@ -185,4 +195,4 @@ def _declined(branch: str, note: Commit) -> Request:
 
 
 def _ids(paths: Iterable[str]) -> set[str]:
-    return {layout.fold(id_of(path)) for path in paths}
+    return {layout.fold(id_of(path)) for path in paths if path}

@@ -19,6 +19,7 @@ from gitmem.git.process import native
 
 _Files = Mapping[str, bytes | Entry | None]
 _Listing = dict[bytes, tuple[str, int]]
+_TREE = int(FileMode.TREE)
 
 
 class Objects:
@@ -52,10 +53,19 @@ class Objects:
 
     def entry(self, commit: str | None, path: str) -> Entry | None:
         found = self._lookup(commit, path)
-        return Entry(path, *found) if found and found[1] != FileMode.TREE else None
+        return Entry(path, *found) if found and found[1] != _TREE else None
 
     def walk(self, commit: str | None, folder: str = "") -> Iterator[Entry]:
-        return (change.new for change in self.diff(None, commit, folder) if change.new)
+        found = self._lookup(commit, folder)
+        todo = [Entry(folder, *found)] if found else []
+        while todo:
+            entry = todo.pop()
+            if entry.mode != _TREE:
+                yield entry
+                continue
+            above = f"{entry.path}/" if entry.path else ""
+            listing = sorted(self._listing((entry.blob, entry.mode)).items(), reverse=True)
+            todo += (Entry(above + _decoded(name), *side) for name, side in listing)
 
     def diff(self, old: str | None, new: str | None, folder: str = "") -> Iterator[Difference]:
         """The files that differ under `folder`. Equal subtrees are never opened."""
@@ -64,17 +74,15 @@ class Objects:
             path, before, after = todo.pop()
             if before == after:
                 continue
-            files = [
-                Entry(path, *s) if s and s[1] != FileMode.TREE else None for s in (before, after)
-            ]
+            files = [Entry(path, *s) if s and s[1] != _TREE else None for s in (before, after)]
             if any(files):
                 yield Difference(path, *files)
-            if any(side and side[1] == FileMode.TREE for side in (before, after)):
+            if any(side and side[1] == _TREE for side in (before, after)):
                 left, right = self._listing(before), self._listing(after)
                 for name in sorted(
                     {name for name, _ in left.items() ^ right.items()}, reverse=True
                 ):
-                    child = name.decode(errors="surrogateescape")
+                    child = _decoded(name)
                     todo.append(
                         (f"{path}/{child}" if path else child, left.get(name), right.get(name))
                     )
@@ -103,10 +111,10 @@ class Objects:
                 written[name] = (blob, FileMode.BLOB)
         for name, inner in folders.items():
             present = builder.get(native(name))
-            if present is not None and present.filemode != FileMode.TREE:
+            if present is not None and present.filemode != _TREE:
                 raise Conflict(f"{name} is a file or a link where a folder is needed", "remove it")
             subtree = self._write(None if present is None else str(present.id), inner)
-            written[name] = (subtree, FileMode.TREE)
+            written[name] = (subtree, _TREE)
         for name, (object_id, mode) in written.items():
             if object_id is not None:
                 builder.insert(name, object_id, mode)
@@ -118,9 +126,9 @@ class Objects:
         if commit is None:
             return None
         top = self._get(commit)
-        found = (str(getattr(top, "tree_id", top.id)), int(FileMode.TREE))
+        found = (str(getattr(top, "tree_id", top.id)), _TREE)
         for name in path.split("/") if path else ():
-            if found[1] != FileMode.TREE:
+            if found[1] != _TREE:
                 return None
             tree, raw = self._get(found[0]), native(name)
             if raw not in tree:
@@ -129,7 +137,7 @@ class Objects:
         return found
 
     def _listing(self, side: tuple[str, int] | None) -> _Listing:
-        if side is None or side[1] != FileMode.TREE:
+        if side is None or side[1] != _TREE:
             return {}
         return {item.raw_name: (str(item.id), item.filemode) for item in self._get(side[0])}
 
@@ -142,3 +150,7 @@ class Objects:
             raise GitError(
                 f"object {object_id[:12]} is damaged: {error}", "run: git fsck"
             ) from None
+
+
+def _decoded(name: bytes) -> str:
+    return name.decode(errors="surrogateescape")

@@ -26,6 +26,8 @@ from gitmem.sources.project import Project
 from gitmem.sources.shelf import PROJECT, USER, Shelf, Stored
 from gitmem.state.outbox import Outbox, State
 
+_FIND_IT = "find it with: gitmem search WORDS"
+
 
 def learn(
     project: Project,
@@ -55,7 +57,10 @@ def learn(
     learning = replace(learning, consolidated_from=tuple(name for _, name in names))
 
     if twin := _twin(project, scope, learning):
-        return replies.already_published(twin, scope.name)
+        # A clone that is behind may hold a twin that has since been deleted or reverted.
+        if scope.source and scope.source.catch_up():
+            return learn(project, raw, here=here, again=again, place=place)
+        return replies.already_published(twin, scope.name, learning)
     draft = (
         drafting.consolidation(scope.shelf, learning, given)
         if names
@@ -80,7 +85,9 @@ def update(
     if successor := given.values.get("superseded_by"):
         given.values["superseded_by"] = catalog.split_name(project, successor)[1]
     if not here and (own := revision.own_proposal(project, name)):
-        return revision.revise(project, own, given, unset)
+        if revised := revision.revise(project, own, given, unset):
+            return revised
+        name = f"{own.source}:{revision.subject_of(own)}"
     keys = {*given.values, *unset}
     return _change(
         project,
@@ -143,7 +150,13 @@ def _change(
     notes: dict[str, list[str]] | None = None,
 ) -> Outcome:
     """`keys` are the fields that the caller sets, or None if the change is about the whole."""
-    scope, stored = _locate(project, name, here)
+    try:
+        scope, stored = _locate(project, name, here)
+    except NotFound:
+        # It may have been merged since the last fetch.
+        if here or not project.own.catch_up():
+            raise
+        scope, stored = _locate(project, name, here)
     draft = drafted(scope.shelf, stored)
     if not draft.files:
         return replies.already_published(draft.learning, scope.name)
@@ -175,15 +188,14 @@ def _locate(project: Project, name: str, here: bool) -> tuple[Scope, Stored]:
     source, part = catalog.split_name(project, name)
     if source or here:
         scope = scopes.named(project, source or PROJECT, here=here)
-        return scope, scope.shelf.find(part, *["--here changes a file of the work tree"] * here)
+        hint = "--here changes a file of the work tree" if here else _FIND_IT
+        return scope, scope.shelf.find(part, hint)
     try:
         found = catalog.find(project, name)
     except NotFound:
         # A file that cannot be read is not in the index, and is in most need of a change.
         scope = scopes.named(project, PROJECT)
-        return scope, scope.shelf.find(
-            part, "run gitmem sync, then find it with: gitmem search WORDS"
-        )
+        return scope, scope.shelf.find(part, _FIND_IT)
     scope = scopes.named(project, found.source)
     return scope, scope.shelf.find(found.path)
 

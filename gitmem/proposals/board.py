@@ -14,8 +14,7 @@ from gitmem.forges.selection import forge_for
 from gitmem.git.entries import Entry
 from gitmem.model import layout
 from gitmem.model.learning import id_of
-from gitmem.proposals.results import unreviewed
-from gitmem.rules.secrets import redact
+from gitmem.proposals.results import foreign
 from gitmem.sources.shelf import LooseFiles, Shelf
 from gitmem.sources.snapshot import Snapshot, read_capped
 from gitmem.sources.source import Source
@@ -91,21 +90,12 @@ class Board:
             raise self.trouble
 
     def decline_reason(self, request: Request) -> str:
-        return unreviewed(redact(self.forge.reason(request)[:5000]))
+        return foreign(self.forge.reason(request))
 
     def pending(self) -> list[Shelf]:
         """What each open proposal brings, named by its id."""
-        own = {
-            record.commit: record for record in self.outbox.records(self.source.name, State.OPEN)
-        }
-        prefix, tips = self.branches.prefix, self.branches.tips
-        return [
-            shelf_of(own[tip], self.published.directory)
-            if tip in own
-            else _BranchFiles(branch.removeprefix(prefix), self.source, tip)
-            for branch in self.open
-            if (tip := tips.get(branch))
-        ]
+        tips = self.branches.tips
+        return [_BranchFiles(self, branch, tips[branch]) for branch in self.open if branch in tips]
 
     def follow_up(self, record: Record) -> Record:
         """The record of a proposal that was sent and is not open, as the forge now has it."""
@@ -159,10 +149,10 @@ def shelf_of(record: Record, directory: str) -> Shelf:
 
 
 class _BranchFiles(Shelf):
-    def __init__(self, name: str, source: Source, tip: str) -> None:
-        self.name = name
-        self.directory = source.snapshot.directory
-        self._source = source
+    def __init__(self, board: Board, branch: str, tip: str) -> None:
+        self.name = branch.removeprefix(board.branches.prefix)
+        self.directory = board.published.directory
+        self._board = board
         self._tip = tip
 
     @property
@@ -170,11 +160,11 @@ class _BranchFiles(Shelf):
         return self._tip
 
     def entries(self) -> Iterable[Entry]:
-        repository = self._source.repository
-        self._source.complete(self._tip)
-        fork = repository.merge_base(str(self._source.snapshot.commit), self._tip)
-        changes = repository.objects.diff(fork, self._tip, self.directory) if fork else ()
+        source = self._board.source
+        source.complete(self._tip)
+        fork = self._board.branches.fork(self._tip)
+        changes = source.repository.objects.diff(fork, self._tip, self.directory) if fork else ()
         return [change.new for change in changes if change.new]
 
     def read(self, entry: Entry) -> bytes:
-        return read_capped(self._source.repository, entry.blob)
+        return read_capped(self._board.source.repository, entry.blob)

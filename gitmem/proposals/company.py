@@ -6,10 +6,11 @@ from typing import TypeVar
 
 from gitmem.model import identity, layout
 from gitmem.model.learning import Learning
-from gitmem.proposals.results import unreviewed
+from gitmem.proposals.results import foreign
 from gitmem.recall import catalog, library, similar
 from gitmem.recall.index import Index
 from gitmem.recall.similar import Neighbour
+from gitmem.rules.secrets import redact
 from gitmem.sources.project import Project
 from gitmem.sources.shelf import USER, Shelf
 
@@ -25,14 +26,17 @@ class Company:
     def published_twins(self, learnings: Iterable[Learning]) -> dict[str, Learning]:
         """By path: the learning that has its id or says the same. A reviewer may have edited it."""
         return catalog.consult(
-            self._project, lambda index: _twins(index, learnings, self._source.__eq__)
+            self._project, lambda index: _twins(index, learnings, lambda it: it == self._source)
         )
 
     def proposed_twins(
         self, learnings: Iterable[Learning], besides: str = ""
     ) -> dict[str, Learning]:
         """The same among open proposals. A twin's `source` is the id of its proposal."""
-        return self._among_pending(lambda index: _twins(index, learnings, besides.__ne__)) or {}
+        twins = self._among_pending(
+            lambda index: _twins(index, learnings, lambda it: it != besides)
+        )
+        return twins or {}
 
     def neighbours(
         self, learning: Learning, besides: str = "", replaced: Iterable[str] = ()
@@ -53,7 +57,7 @@ class Company:
         ]
         known = {other.id for other in found}
         found += [
-            replace(other, summary=unreviewed(other.summary), source=self._source)
+            replace(_quotable(other), source=self._source)
             for other in proposed or ()
             if other.source != besides and other.id not in known
         ]
@@ -68,6 +72,13 @@ class Company:
     def _among_pending(self, work: Callable[[Index], T]) -> T | None:
         path = self._project.state / f"pending-{self._source}.sqlite3"
         return library.consult(path, self._pending, work) if self._pending else None
+
+
+def _quotable(other: Neighbour) -> Neighbour:
+    """Anyone may have pushed to a proposal's branch, and this goes into a reply and a request."""
+    summary = foreign(other.summary)
+    learning = replace(other.learning, summary=summary, detail=redact(other.learning.detail))
+    return replace(other, id=redact(other.id), summary=summary, learning=learning)
 
 
 def _twins(

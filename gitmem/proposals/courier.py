@@ -1,5 +1,6 @@
 """Sending a queued proposal. Every step can be repeated, so a retry finishes what a fault cut."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -12,6 +13,7 @@ from gitmem.proposals import description
 from gitmem.proposals.board import Board, shelf_of
 from gitmem.proposals.company import Company
 from gitmem.proposals.drafting import essence
+from gitmem.proposals.results import foreign
 from gitmem.recall.similar import Neighbour
 from gitmem.rules.secrets import redact
 from gitmem.sources.project import Project
@@ -57,10 +59,13 @@ class Courier:
             record = outbox.get(record.source, record.id) or record
             waiting = record.moved(State.QUEUED, reason=redact(error.message))
             return Delivery(outbox.put(waiting), error=error)
-        if delivery.twin and delivery.record.id != record.id:
-            outbox.remove(record)
-        else:
+        if delivery.record.id == record.id:
             outbox.put(delivery.record)
+        elif record.commit:
+            # Pushed while the forge was out of reach. The note of that lets `sync` clear it.
+            outbox.put(record.moved(State.WITHDRAWN))
+        else:
+            outbox.remove(record)
         return delivery
 
     def confirm(self, record: Record) -> Delivery:
@@ -70,12 +75,9 @@ class Courier:
                 record = self._board.follow_up(record)
         return Delivery(record)
 
-    def commit(
-        self, record: Record, parents: list[str], changes: list[Change] | None = None
-    ) -> str:
-        """The published tree, or that of the first parent, with the changes made."""
+    def commit(self, record: Record, parents: list[str], files: Mapping[str, bytes | None]) -> str:
+        """The tree of the first parent, with `files` written or deleted."""
         repository = self._board.source.repository
-        files = {change.path: change.data for change in changes or record.changes}
         tree = repository.objects.write_tree(parents[0], files)
         return repository.commit(tree, parents, description.commit_message(record))
 
@@ -83,11 +85,10 @@ class Courier:
         """Whether the branch holds the record's changes, with no one's edit in them."""
         if record.commit == tip:
             return True
-        # A kill may have come between the push and the note of it.
-        repository = self._board.source.repository
-        fork = repository.merge_base(str(self._board.published.commit), tip)
-        found = {it.path: it.new and it.new.blob for it in repository.objects.diff(fork, tip)}
-        wanted = {it.path: None if it.data is None else blob_id(it.data) for it in record.changes}
+        # Someone may only have brought the branch up to date.
+        changes = self._board.source.repository.objects.diff(self._board.branches.fork(tip), tip)
+        found = {it.path: it.new and it.new.blob for it in changes}
+        wanted = {path: None if it is None else blob_id(it) for path, it in record.files.items()}
         return found == wanted
 
     def texts(self, record: Record) -> tuple[str, str]:
@@ -107,7 +108,7 @@ class Courier:
         record = replace(record, branch=board.branches.prefix + record.id, remote=board.destination)
         request = self._request_for(record)
         if request and request.state is State.OPEN:
-            return Delivery(self._opened(record, request))
+            return Delivery(self._found(record, request))
 
         remaining = self._not_yet_published(record)
         if not remaining.changes:
@@ -123,9 +124,8 @@ class Courier:
         if not record.changes:
             twin = next(iter(twins.values()))
             other = board.open[board.branches.prefix + twin.source]
-            return Delivery(
-                self._opened(replace(record, id=twin.source, title=other.title), other), twin=twin
-            )
+            theirs = replace(record, id=twin.source, title=foreign(other.title))
+            return Delivery(_opened(theirs, other, joined=True), twin=twin)
         self._require_current(record)
         return self._propose(record, request)
 
@@ -148,7 +148,7 @@ class Courier:
             board.forge_trouble = None if isinstance(error, Conflict) else error
             raise
         board.open[record.branch] = request
-        return Delivery(self._opened(record, request), is_new=is_new)
+        return Delivery(_opened(record, request, joined=not is_new), is_new=is_new)
 
     def _request_for(self, record: Record) -> Request | None:
         board = self._board
@@ -164,10 +164,12 @@ class Courier:
             board.refresh()
         return request
 
-    def _opened(self, record: Record, request: Request) -> Record:
-        tip = self._board.branches.tips.get(request.branch, "")
-        commit = tip if tip and self.wrote(record, tip) else ""
-        return record.moved(State.OPEN, branch=request.branch, url=request.url, commit=commit)
+    def _found(self, record: Record, request: Request) -> Record:
+        """Its request is open already: by an earlier try of this clone's, or by another clone."""
+        tip = self._board.branches.tips.get(request.branch)
+        repository = self._board.source.repository
+        ours = record.commit and tip and repository.is_ancestor(record.commit, tip)
+        return _opened(record, request, joined=not ours)
 
     def _not_yet_published(self, record: Record) -> Record:
         published = self._board.published
@@ -216,12 +218,19 @@ class Courier:
         board.branches.require_room(record.branch)
         # An old branch that was merged and then undone is built on, and never overwritten.
         parents = [str(board.published.commit), *filter(None, [tip])]
-        commit = self.commit(record, parents)
+        # Noted first, so that after a kill the branch is known for this clone's.
+        record = board.outbox.put(
+            replace(record, commit=self.commit(record, parents, record.files))
+        )
         try:
-            board.branches.move(record.branch, commit)
+            board.branches.move(record.branch, record.commit)
         except Conflict:
             board.branches.fetch({})
             if board.branches.tips.get(record.branch) in (None, tip):
                 raise
             raise _Overtaken from None
-        return board.outbox.put(replace(record, commit=commit))
+        return record
+
+
+def _opened(record: Record, request: Request, *, joined: bool) -> Record:
+    return record.moved(State.OPEN, branch=request.branch, url=request.url, joined=joined)

@@ -155,9 +155,9 @@ def essence(path: str, data: bytes | None, *, exact: bool = True) -> str:
         return repr(data)
     learning = replace(document.learning, created=None, updated=None, origin={})
     if not exact:
-        learning = replace(
-            learning, summary=identity.statement(learning.summary, learning.detail), detail=""
-        )
+        # A run fills in the last two. A declined learning must not come back in the next phase.
+        statement = identity.statement(learning.summary, learning.detail)
+        learning = replace(learning, summary=statement, detail="", task_type="", phase_affinity=())
     return repr((sorted(learning.record().items()), [it.message for it in document.values.unknown]))
 
 
@@ -169,14 +169,10 @@ def _essences(changes: Iterable[Change]) -> Iterable[str]:
 
 def _without_hash(learning: Learning) -> str:
     """From the id and not the summary, so that it is the same for the same statement."""
+    statement = identity.statement(learning.summary, learning.detail)
     head, _, tail = learning.id.rpartition("-")
-    return (
-        head
-        if len(tail) == 8 and not tail.isalpha()
-        else learning.id.removesuffix(
-            "-" + identity.statement(learning.summary, learning.detail)[:8]
-        )
-    )
+    is_hash = tail == statement[:8] or (len(tail) == 8 and not tail.isalpha())
+    return head if is_hash else learning.id
 
 
 def _blob(data: bytes | None) -> str | None:

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from gitmem.model.learning import Learning
+from gitmem.model.identity import statement
+from gitmem.model.learning import Learning, qualified_name, today
 from gitmem.proposals.courier import Delivery
-from gitmem.proposals.results import DedupMatch, Outcome, Proposal, unreviewed
+from gitmem.proposals.results import DedupMatch, Outcome, Proposal, foreign, unreviewed
 from gitmem.recall.similar import Neighbour
 from gitmem.sources.shelf import PROJECT, USER
 from gitmem.state.outbox import State
@@ -34,8 +35,10 @@ def of_delivery(delivery: Delivery, learning: Learning, near: Sequence[Neighbour
         )
     else:
         status, learning = "deduped", delivery.twin or learning
-        match = DedupMatch(learning.id, unreviewed(learning.summary), "proposed")
-        hint = "The same is proposed already, unreviewed as yet; there is nothing more to do."
+        match = DedupMatch(learning.id, foreign(learning.summary), "proposed")
+        hint = (
+            "The same is proposed already, unreviewed as yet; its text and fields stay as they are."
+        )
     proposal = Proposal.of_record(record)
     return Outcome(
         status,
@@ -50,13 +53,18 @@ def of_delivery(delivery: Delivery, learning: Learning, near: Sequence[Neighbour
     )
 
 
-def already_published(twin: Learning, scope: str) -> Outcome:
-    name = _name(twin.id, scope)
-    if twin.active:
-        hint = f"It says that already; to change its text or fields, use `gitmem update {name}`."
-    else:
+def already_published(twin: Learning, scope: str, asked: Learning | None = None) -> Outcome:
+    """`asked` is the new learning that `twin` makes needless."""
+    update = f"gitmem update {qualified_name(scope, twin.id)}"
+    if not twin.active:
         why = f' ("{unreviewed(twin.reason)}")' if twin.reason else ""
-        hint = f"It is {twin.status}{why}; to revive it: `gitmem update {name} --status active`."
+        hint = f"It is {twin.status}{why}; to revive it: `{update} --status active`."
+    elif twin.expired(today()):
+        hint = f"It has expired; if it still holds: `{update} --unset expires`."
+    elif asked and statement(asked.summary, asked.detail) != statement(twin.summary, twin.detail):
+        hint = f"It was published and then reworded; if it is now wrong, use `{update}`."
+    else:
+        hint = f"It says that already; to change its text or fields, use `{update}`."
     return Outcome(
         "deduped",
         twin.id,
@@ -88,7 +96,7 @@ def next_step(learning: Learning, near: Sequence[Neighbour]) -> str:
             if near
             else ""
         )
-    names = [_name(other.id, other.source) for other in published]
+    names = [qualified_name(other.source, other.id) for other in published]
     if published[0].relation == "conflict":
         return (
             f"It may conflict with {names[0]}: if that is now wrong, `gitmem update {names[0]}`"
@@ -112,7 +120,3 @@ def next_step(learning: Learning, near: Sequence[Neighbour]) -> str:
         sources = " ".join(f"--consolidated-from {name}" for name in names[:3])
         return f"If these say one thing, merge them with `gitmem learn {sources}`."
     return f"If it only adds to its neighbour, withdraw it and use `gitmem update {names[0]}`."
-
-
-def _name(learning_id: str, source: str) -> str:
-    return learning_id if source == PROJECT else f"{source}:{learning_id}"

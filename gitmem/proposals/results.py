@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 from gitmem.model.learning import qualified_name
 from gitmem.rules import hidden, inert
+from gitmem.rules.secrets import redact
 from gitmem.state.outbox import Record, State
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from gitmem.recall.similar import Neighbour
 
 _LONGEST_QUOTE = 300
+_MOST_READ = 5000
 
 
 @dataclass(frozen=True)
@@ -45,9 +47,16 @@ class Proposal:
     @classmethod
     def of_request(cls, request: Request, prefix: str, source: str, reason: str = "") -> Self:
         return cls(
-            *(request.branch.removeprefix(prefix), request.branch, request.url, request.state),
-            *(unreviewed(request.title), reason, source, unreviewed(request.author)),
-            *(request.opened_at, request.closed_at),
+            id=request.branch.removeprefix(prefix),
+            branch=request.branch,
+            url=request.url,
+            state=request.state,
+            title=foreign(request.title),
+            reason=reason,
+            source=source,
+            author=unreviewed(request.author),
+            opened_at=request.opened_at,
+            closed_at=request.closed_at,
         )
 
 
@@ -102,6 +111,10 @@ class Decided:
 
 def unreviewed(text: str) -> str:
     """Text that no merge has vouched for, as it may reach an agent: one short, visible line."""
-    return inert.shortened(
-        " ".join(hidden.stripped(text[:5000], block=False).split()), _LONGEST_QUOTE
-    )
+    visible = hidden.stripped(text[:_MOST_READ], block=False)
+    return inert.shortened(" ".join(visible.split()), _LONGEST_QUOTE)
+
+
+def foreign(text: str) -> str:
+    """The same for text from a branch or a forge, which this clone has not scanned for secrets."""
+    return unreviewed(redact(text[:_MOST_READ]))

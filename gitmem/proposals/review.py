@@ -18,7 +18,7 @@ from gitmem.model import layout
 from gitmem.model.encoding import decode, plain_newlines
 from gitmem.proposals.board import Board
 from gitmem.proposals.description import claimed
-from gitmem.proposals.results import Decided, Proposal, unreviewed
+from gitmem.proposals.results import Decided, Proposal, foreign, unreviewed
 from gitmem.recall.similar import Neighbour
 from gitmem.rules import hidden
 from gitmem.rules.secrets import redact
@@ -63,22 +63,19 @@ class Review:
 
 def review(project: Project, name: str, commit: str | None = None) -> Review:
     with Board.current(_source_of(project, name)) as board:
-        request, tip = _find(board, name, commit)
-        source, base = board.source, str(board.published.commit)
-        repository = source.repository
-        report = check_commits(source, base, tip, proposal=True)
+        return _review(board, *_find(board, name, commit))
 
-        def text(entry: Entry | None) -> str | None:
-            if entry is None or not entry.is_file:
-                return entry and "(a link or a submodule)\n"
-            source.complete_blobs([entry.blob])
-            return redact(decode(read_capped(repository, entry.blob)).text)
 
-        changes = repository.objects.diff(repository.merge_base(base, tip), tip)
-        files = tuple(FileChange.between(it.path, text(it.old), text(it.new)) for it in changes)
-        provenance = tuple(unreviewed(redact(line)) for line in _provenance(board, tip, report))
-        near = tuple(other for found in report.neighbours.values() for other in found)
-        return Review(_proposal(board, request), tip, files, provenance, report, near)
+def reviews(project: Project) -> list[Review]:
+    """Of every open proposal, for the price of one fetch from each source."""
+    found: list[Review] = []
+    for source in project.sources:
+        with Board.current(source) as board:
+            if board.open:
+                board.require_reachable()
+            tips = board.branches.tips
+            found += [_review(board, it, tips[b]) for b, it in board.open.items() if b in tips]
+    return found
 
 
 def approve(
@@ -114,6 +111,23 @@ def decline(project: Project, name: str, reason: str = "") -> Decided:
             return _decided_already(board, name, State.DECLINED, missing)
         board.forge.decline(request, hidden.without_characters(reason.strip()))
         return _finish(board, request, tip, State.DECLINED, unreviewed(reason))
+
+
+def _review(board: Board, request: Request, tip: str) -> Review:
+    source = board.source
+    report = check_commits(source, str(board.published.commit), tip, proposal=True)
+
+    def text(entry: Entry | None) -> str | None:
+        if entry is None or not entry.is_file:
+            return entry and "(a link or a submodule)\n"
+        source.complete_blobs([entry.blob])
+        return redact(decode(read_capped(source.repository, entry.blob)).text)
+
+    changes = source.repository.objects.diff(board.branches.fork(tip), tip)
+    files = tuple(FileChange.between(redact(it.path), text(it.old), text(it.new)) for it in changes)
+    provenance = tuple(map(foreign, _provenance(board, tip, report)))
+    near = tuple(other for found in report.neighbours.values() for other in found)
+    return Review(_proposal(board, request), tip, files, provenance, report, near)
 
 
 def _finish(board: Board, request: Request, tip: str, state: State, reason: str = "") -> Decided:
@@ -170,7 +184,7 @@ def _provenance(board: Board, tip: str, report: Report) -> Iterator[str]:
 def _edited(board: Board, tip: str, edits: Mapping[str, str]) -> str:
     repository, published = board.source.repository, board.published
     proposed = Snapshot(published.name, repository, tip, published.config)
-    fork = repository.merge_base(str(published.commit), tip)
+    fork = board.branches.fork(tip)
     editable = {
         it.path: it.new for it in repository.objects.diff(fork, tip, published.directory) if it.new
     }

@@ -34,53 +34,33 @@ def own_proposal(project: Project, name: str) -> Record | None:
     return None
 
 
-def revise(project: Project, record: Record, given: Given, unset: Collection[str]) -> Outcome:
-    """By a new commit on its branch, and never over a reviewer's edit."""
+def revise(
+    project: Project, record: Record, given: Given, unset: Collection[str]
+) -> Outcome | None:
+    """By a new commit on its branch, and never over a reviewer's edit. None if it is merged."""
     if record.action in ("import", "upkeep", "delete"):
         raise UsageError(f"a proposal to {record.action} cannot be revised", "withdraw it instead")
-    source = project.source(record.source)
-    with Board.current(source) as board:
-        record = board.outbox.get(source.name, record.id) or record
-        if record.state not in (State.QUEUED, State.OPEN):
-            raise Conflict(f"the proposal is {record.state} already", "propose the change anew")
-        published, main = board.published, _main_change(record)
+    with Board.current(project.source(record.source)) as board:
+        record = board.outbox.get(record.source, record.id) or record
+        if record.state is State.MERGED:
+            return None
+        _require_ours_to_change(board, record)
+        published = board.published
         proposed = shelf_of(record, published.directory)
-        draft = drafting.edit(proposed, proposed.find(main.path), given, unset)
+        draft = drafting.edit(proposed, proposed.find(_main_change(record).path), given, unset)
         if not draft.files:
             return replies.of_delivery(Delivery(record), draft.learning, [])
         revised = _with(record, draft)
-        refuse_unless_sound(
-            published, {it.path: it.data for it in revised.changes}, published.config
-        )
-        verification.require_true(
-            project, draft.learning.assertions if "assertions" in given.values else ()
-        )
-
-        courier = Courier(project, board)
-        tip = board.branches.tips.get(record.branch)
-        if record.state is State.OPEN:
-            board.require_reachable()
-        if tip:
-            if not courier.wrote(record, tip):
-                cause = "a reviewer has edited this proposal, and a revision would overwrite that"
-                raise Conflict(
-                    cause, "say what you would change in a comment, or wait for the merge"
-                )
-            steps = [
-                Change(path, None if data is None else data.decode())
-                for path, data in draft.files.items()
-            ]
-            revised = replace(revised, commit=courier.commit(revised, [tip], steps))
-            board.branches.move(record.branch, revised.commit)
-        board.outbox.put(revised)
-        if revised.state is State.QUEUED:
-            delivery = courier.send(revised)
-        else:
-            # The commit is what counts. A description that lags behind is not worth an error.
-            with suppress(GitmemError):
-                board.forge.describe(board.open[record.branch], *courier.texts(revised))
-            delivery = Delivery(revised)
+        refuse_unless_sound(published, revised.files, published.config)
+        if "assertions" in given.values:
+            verification.require_true(project, draft.learning.assertions)
+        delivery = _send_revision(project, board, record, revised, draft.files)
         return replies.of_delivery(replace(delivery, is_new=True), draft.learning, [])
+
+
+def subject_of(record: Record) -> str:
+    """The id of the learning that a proposal is about."""
+    return id_of(_main_change(record).path)
 
 
 def withdraw(project: Project, name: str) -> Decided:
@@ -95,12 +75,9 @@ def withdraw(project: Project, name: str) -> Decided:
     record = records[layout.pick(aliases.get(name, name), records, noun, hint)]
     with Board.current(project.source(record.source)) as board:
         record = board.outbox.get(record.source, record.id) or record
-        if record.state not in (State.QUEUED, State.OPEN):
-            raise Conflict(f"the proposal is {record.state} already")
-        if record.state is State.OPEN:
-            board.require_reachable()
-        elif record.commit and board.remote_trouble and board.forge.name == "git":
-            # It was pushed, and there a branch is all that it takes to be proposed.
+        _require_ours_to_change(board, record)
+        if record.commit and board.remote_trouble and board.forge.name == "git":
+            # It may have been pushed, and there a branch is all that it takes to be proposed.
             raise board.remote_trouble
         tip = board.branches.tips.get(record.branch)
         untouched = bool(tip) and Courier(project, board).wrote(record, str(tip))
@@ -116,6 +93,36 @@ def withdraw(project: Project, name: str) -> Decided:
         return Decided("withdrawn", Proposal.of_record(record))
 
 
+def _require_ours_to_change(board: Board, record: Record) -> None:
+    if record.state not in (State.QUEUED, State.OPEN):
+        raise Conflict(f"the proposal is {record.state} already", "see: gitmem proposals --all")
+    if record.joined:
+        cause = "another clone proposed this first, and only that one can change or withdraw it"
+        raise Conflict(cause, "leave it to the reviewer, or say what you would change in a comment")
+    if record.state is State.OPEN:
+        board.require_reachable()
+
+
+def _send_revision(
+    project: Project, board: Board, old: Record, new: Record, files: Mapping[str, bytes | None]
+) -> Delivery:
+    """`files` is what differs between the two."""
+    courier = Courier(project, board)
+    if tip := board.branches.tips.get(old.branch):
+        if not courier.wrote(old, tip):
+            cause = "a reviewer has edited this proposal, and a revision would overwrite that"
+            raise Conflict(cause, "say what you would change in a comment, or wait for the merge")
+        new = replace(new, commit=courier.commit(new, [tip], files))
+        board.branches.move(new.branch, new.commit)
+    board.outbox.put(new)
+    if new.state is State.QUEUED:
+        return courier.send(new)
+    # The commit is what counts. A description that lags behind is not worth an error.
+    with suppress(GitmemError):
+        board.forge.describe(board.open[new.branch], *courier.texts(new))
+    return Delivery(new)
+
+
 def _unfinished(project: Project) -> dict[str, Record]:
     outbox = Outbox(project.state)
     return {
@@ -128,7 +135,7 @@ def _unfinished(project: Project) -> dict[str, Record]:
 def _adding(records: Mapping[str, Record]) -> dict[str, Record]:
     """The proposals of one new learning each, by its id."""
     single = (record for record in records.values() if record.action in ("learn", "consolidate"))
-    return {id_of(_main_change(record).path): record for record in single}
+    return {subject_of(record): record for record in single}
 
 
 def _main_change(record: Record) -> Change:
@@ -140,7 +147,7 @@ def _main_change(record: Record) -> Change:
 
 def _with(record: Record, draft: drafting.Draft) -> Record:
     replaces = {change.path: change.replaces for change in record.changes}
-    texts = {change.path: change.data for change in record.changes} | draft.files
+    texts = record.files | draft.files
     changes = tuple(
         Change(path, None if data is None else data.decode(), replaces.get(path))
         for path, data in sorted(texts.items())

@@ -21,15 +21,19 @@ def submit(
     fresh = {record.id for record in records if _keep(outbox, record)}
 
     def kept(record: Record) -> Record:
-        """With the dates and origin of the first try, or afresh if that was declined just now."""
+        """With the dates and origin of the first try, or afresh if that has ended just now."""
         known = outbox.get(source.name, record.id) or record
-        return outbox.put(record) if record.again and known.state is State.DECLINED else known
+        # A merged addition is tried again, in case it was reverted. Sending finds out.
+        is_done = known.state is State.MERGED and any(it.replaces for it in record.changes)
+        if record.id in fresh or is_done or not _starts_over(known, record):
+            return known
+        return outbox.put(record)
 
     def deliver(courier: Courier, record: Record) -> Delivery:
         if record.state is State.QUEUED:
             return courier.send(record)
         # A sync in the background may have sent it while we waited for the lock.
-        is_new = record.id in fresh and bool(record.commit)
+        is_new = record.id in fresh and record.state is State.OPEN and not record.joined
         return replace(courier.confirm(record), is_new=is_new)
 
     try:
@@ -51,10 +55,13 @@ def _keep(outbox: Outbox, record: Record) -> bool:
     """Store it, unless it is under way or declined already. True if it was stored."""
     if outbox.add(record):
         return True
-    state = (outbox.get(record.source, record.id) or record).state
-    starts_over = state in (State.MERGED, State.WITHDRAWN) or (
-        bool(record.again) and state is not State.OPEN
-    )
+    starts_over = _starts_over(outbox.get(record.source, record.id) or record, record)
     if starts_over:
         outbox.put(record)
     return starts_over
+
+
+def _starts_over(known: Record, asked: Record) -> bool:
+    if known.state in (State.MERGED, State.WITHDRAWN):
+        return True
+    return bool(asked.again) and known.state is not State.OPEN

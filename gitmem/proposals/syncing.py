@@ -133,8 +133,9 @@ def _clear_finished(board: Board) -> None:
             continue
         request = board.forge.latest(branch)
         if request is None:
-            # Withdrawn after its push and before its request.
-            finished = record and record.state is State.WITHDRAWN and tip == record.commit
+            # It became needless after its push and before its request.
+            needless = record and record.state in (State.WITHDRAWN, State.MERGED)
+            finished = record and needless and tip == record.commit
         else:
             decided = (request.commit, record and record.commit)
             finished = request.state is not State.OPEN and tip in decided

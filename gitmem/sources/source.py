@@ -1,7 +1,7 @@
 """A repository that publishes learnings: finding its published commit, and fetching it."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from datetime import UTC, datetime
 from functools import cached_property
@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gitmem import config, environment
-from gitmem.errors import Conflict, GitError, NotFound
+from gitmem.errors import Conflict, GitError, GitmemError, NotFound
 from gitmem.forges.wiring import Wiring, usual_branch
 from gitmem.git.entries import MissingObject
 from gitmem.git.remote import Advertised, Remote
@@ -104,6 +104,13 @@ class Source:
         memo["at"] = datetime.now(UTC).isoformat(timespec="seconds")
         self.memos.put(f"fetch-{self.name}", memo)
         self.forget()
+
+    def catch_up(self) -> bool:
+        """Fetch, if that can be done. True if it brought another published commit."""
+        known = self.tip.commit
+        with suppress(GitmemError), self.exclusive():
+            self.fetch()
+        return self.tip.commit != known
 
     def complete(self, commit: str) -> None:
         """In a partial clone, fetch the configuration and the learnings that git left out."""

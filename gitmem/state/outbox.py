@@ -66,7 +66,13 @@ class Record:
     branch: str = ""
     commit: str = ""
     url: str | None = None
+    # Another clone proposed it first. This one hears what is decided, and may not take it back.
+    joined: bool = False
     changed_at: str = field(default_factory=_now)
+
+    @property
+    def files(self) -> dict[str, bytes | None]:
+        return {change.path: change.data for change in self.changes}
 
     def moved(self, state: State, reason: str = "", **values: Any) -> Self:
         stamp = self.changed_at if state == self.state else _now()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.clones import note
+from tests.support.clones import Clone, note
 from tests.support.sites import RETRY, WAL
 
 
@@ -70,3 +70,32 @@ def test_on_other_hosts_it_prints_the_link_that_opens_the_request(team, clone, u
     clone.git("config", "remote.origin.url", url)
     clone.git("config", f"url.{team.remote.path}.insteadOf", url)
     assert link in clone.run("learn", *WAL).out
+
+
+def test_sync_keeps_a_merged_branch_with_later_work_outside_the_directory(git):
+    bot = git.member("bot")
+    branch = bot.json("learn", *WAL)["proposal"]["branch"]
+    git.squash(branch)
+    git.edit(branch, {"src/storage.py": "WAL = True\n"})
+    bot.json("sync")
+    assert git.branches() == [branch]
+
+
+def test_a_merge_that_was_reverted_does_not_open_its_branch_again(git):
+    bot = git.member("bot")
+    learned = bot.json("learn", *WAL)
+    git.squash(learned["proposal"]["branch"])
+    git.publish({learned["path"]: None})
+    assert git.member("reviewer").states() == []
+    assert bot.json("learn", *WAL)["status"] == "proposed"
+
+
+def test_a_shallow_clone_knows_the_proposals_from_before_its_history(git):
+    bot = git.member("bot")
+    bot.json("learn", *WAL)
+    git.squash(bot.json("learn", *RETRY)["proposal"]["branch"])
+    git.publish({"README.md": "Later\n"})
+    git.maintainer.git("clone", "--depth=1", git.remote.path.as_uri(), git.folder / "shallow")
+    shallow = Clone(git.folder / "shallow")
+    assert shallow.json("learn", *WAL, "--tags", "other")["status"] == "deduped"
+    assert len(shallow.json("proposals")["proposals"]) == 1

@@ -23,10 +23,10 @@ def command(proposal: str | None, as_json: bool) -> int:
     In a terminal it asks for a decision on each. Otherwise it only shows them.
     """
     memory = options.memory()
-    names = [proposal] if proposal else _open(memory)
     if as_json:
-        terminal.say_json({"reviews": [memory.review(name) for name in names]})
+        terminal.say_json({"reviews": [memory.review(proposal)] if proposal else memory.reviews()})
         return 0
+    names = [proposal] if proposal else _open(memory)
     if not names:
         terminal.say("No proposal is waiting.", err=True)
     code = 0
