@@ -5,35 +5,46 @@ import re
 _STORE = re.compile(r"(?<![\w-])--store(?![\w=-])")
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`", re.DOTALL)
 _CHAT = """
-a again agreed ahead all alright and approved awesome bye carry continue cool correct did do does
-done else excellent finish fine fix for go going good got great hello hey hi hmm i is it its just k
-keep let lets lgtm looks lot makes me more morning much next nice no nope not now of ok okay on one
-perfect please pls proceed redo resume retry right s sense ship so sorry sounds step stop sure thank
-thanks that the then there this thx to try ty undo up very wait well what why with work worked works
+a again agreed ahead all alright and approved are awesome best brilliant bye can carry cheers
+continue cool correct could did do does done else excellent finish fine fix for go going good got
+great hello hey hi hmm how i is it its job just k keep left let lets lgtm looks lot makes me mind
+more morning much never next nice no nope not now of off ok okay on one perfect please pls proceed
+redo resume retry right s see sense ship so sorry sounds step stop sure thank thanks that the then
+there think this thx to try ty undo up very wait well what whatever where why with work worked works
 y yeah yep yes you yup
 """
 _CHAT_WORDS = frozenset(_CHAT.split())
 # Each is aimed at the agent. A complaint about the code, as in "it fails again", is not enough.
+_HAVING_TO_REPEAT = (
+    r"i(?:'ve| have)? (?:already|just) (?:told|asked) you",
+    r"i(?:'ve| have)? told you (?:not|to|already|before|twice|th\w+|so many|\d+)",
+    r"i(?:'ve| have)? already said",
+    r"i (?:said|asked you) (?:not to|to not|don't|do not|never)",
+    r"i keep (?:telling|asking|reminding) you|repeating myself",
+    r"how many (?:more )?times (?:do|must|have|did) i (?:have to |need to )?"
+    r"(?:tell|told|say|said|ask|repeat|explain)",
+    r"for the (?:third|fourth|fifth|last|umpteenth|hundredth|\d+(?:rd|th)) time(?= ?[,:!])",
+    r"(?:this is|that's) the (?:second|third|fourth|fifth|\d+(?:nd|rd|th)) time (?:that )?you",
+)
+_REPROACHES = (
+    r"(?<!can )(?<!could )(?<!would )(?<!if )you (?:keep|kept) (?!\w*thing\b|going)\w+ing",
+    r"why (?:do|did|would) you (?:keep|always|ignore)",
+    r"you always (?:forget|ignore|break)|you ignored (?:me|my|what i)",
+    r"you(?:'ve| have| just)? (?:broke|broken|ignored|deleted|forgot|did it|made the same)"
+    r"\b[^.?!\n]{0,60}\bagain",
+    r"(?:that's|that is|you're|you are|you got it) wrong,? again",
+    r"you(?:'re not| are not| aren't| never| don't| didn't) listen\w*",
+    r"(?:are|did) you even (?:listen|read)\w*",
+    r"stop (?:doing (?:that|this)|ignoring (?:me|my|what))",
+    r"wasting my time|what(?:'s| is) wrong with you",
+)
+_OUTBURSTS = (
+    r"(?:this is|that's|that is|you're|you are|i'm|i am) (?:so |really |very |getting )*"
+    r"(?:frustrat\w+|annoyed|ridiculous|infuriating|unacceptable|useless|fed up|sick of)",
+    r"wtf|ffs|ugh+|argh+|what the (?:hell|fuck)|damn ?it|no,? no,? no|seriously(?=\?!)",
+)
 _FRUSTRATION = re.compile(
-    r"""
-    \bi(?:'ve|\ have)?\ (?:already|just)\ (?:told|asked)\ you\b
-    | \bi(?:'ve|\ have)?\ told\ you\ (?:not|to|already|before|twice|th\w+|so\ many|\d)
-    | \bi(?:'ve|\ have)?\ already\ said\b
-    | \bhow\ many\ (?:more\ )?times\ (?:do|must|have|did)\ i\ (?:have\ to\ |need\ to\ )?
-        (?:tell|told|say|said|ask|repeat|explain)
-    | (?<!can\ )(?<!could\ )(?<!would\ )(?<!if\ )\byou\ (?:keep|kept)\ (?!\w*thing\b|going)\w+ing\b
-    | \bwhy\ (?:do|did|would)\ you\ (?:keep|always|ignore)\b
-    | \byou(?:'ve|\ have|\ just)?\ (?:broke|broken|ignored|deleted|forgot|did\ it)\b
-        [^.?!\n]{0,60}\bagain\b
-    | \byou(?:'re\ not|\ are\ not|\ aren't|\ never|\ don't|\ didn't)\ listen
-    | \b(?:are|did)\ you\ even\ (?:listen|read)
-    | \bfor\ the\ (?:third|fourth|fifth|last|\w*teenth|hundredth|\d+(?:rd|th))\ time\ ?[,:!]
-    | \b(?:this\ is|that's|that\ is|you're|you\ are|i'm|i\ am)\ (?:so\ |really\ |getting\ )*
-        (?:frustrat\w+|ridiculous|infuriating|useless|fed\ up)\b
-    | \bstop\ (?:doing\ that|ignoring\ (?:me|my|what))\b
-    | \b(?:wtf|ffs|what\ the\ (?:hell|fuck)|damn\ ?it)\b
-    """,
-    re.IGNORECASE | re.VERBOSE,
+    rf"\b(?:{'|'.join(_HAVING_TO_REPEAT + _REPROACHES + _OUTBURSTS)})\b", re.IGNORECASE
 )
 
 

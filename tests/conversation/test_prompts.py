@@ -5,7 +5,17 @@ from gitmem.conversation import prompts
 
 @pytest.mark.parametrize(
     "chat",
-    ["go on", "Yes, please!", "ok thanks", "LGTM, ship it", "2", "👍", "/compact", "--store", ""],
+    [
+        "go on",
+        "Yes, please!",
+        "can you continue?",
+        "LGTM, ship it",
+        "2",
+        "👍",
+        "/compact",
+        "--store",
+        "",
+    ],
 )
 def test_chat_is_no_task(chat):
     assert prompts.task_of(chat) == ""
@@ -35,6 +45,10 @@ def test_store_is_a_whole_word_outside_code():
         "You’re not listening",
         "For the third time: no mocks",
         "this is so frustrating",
+        "I said DON'T touch the migrations!",
+        "This is the third time you broke the build",
+        "You always forget the linter",
+        "That's wrong again",
         "wtf, why is the table gone",
     ],
 )
@@ -49,6 +63,9 @@ def test_clear_frustration_is_noticed(prompt):
         "The build is broken again, can you look?",
         "Can you keep logging on while you refactor?",
         "How many times does the client retry?",
+        "As I said, use the staging database",
+        "What is wrong with your parser?",
+        "We need to take this seriously",
         "Users find the form frustrating",
         "When it fails for the third time we give up",
         "The log says `wtf is this`",
