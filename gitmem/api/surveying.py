@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from gitmem.api.clone import Clone
 from gitmem.errors import UsageError
-from gitmem.sources.shelf import PROJECT
 
 if TYPE_CHECKING:
     from gitmem.proposals.results import Proposals
@@ -46,11 +45,11 @@ class Surveying(Clone):
 
         return dossier.one(self._project(), id)
 
-    def dossiers(self, *, source: str = PROJECT) -> tuple[Dossier, ...]:
-        """The same for every learning of one source, whatever its state."""
+    def dossiers(self) -> tuple[Dossier, ...]:
+        """The same for every learning of the project, whatever its state."""
         from gitmem.survey import dossier
 
-        return dossier.every(self._project(), source)
+        return dossier.every(self._project())
 
     def decisions(self) -> Proposals:
         """All proposals, the latest first, with those that only the published history knows."""

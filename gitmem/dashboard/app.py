@@ -65,7 +65,7 @@ def build(memory: Memory, key: str) -> Starlette:
     def route(method: str, path: str, page: Page) -> Route:
         async def endpoint(request: Request) -> Response:
             form = await _form(request) if method == "POST" else {}
-            name = request.path_params.get("name", "")
+            name = request.query_params.get("name") or request.path_params.get("name", "")
             visit = Visit(memory, links, notices, name, request.query_params, form or {})
             return await run_in_threadpool(_answer, _too_large if form is None else page, visit)
 

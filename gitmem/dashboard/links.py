@@ -16,6 +16,9 @@ class ServerLinks:
 
     def to(self, page: str, name: str = "", /, **query: object) -> str:
         """`name` is a learning's or a proposal's. Blank values are left out of the query."""
+        if name in (".", "..") or "\n" in name:
+            # A browser would resolve those as folders, and no route matches a line break.
+            name, query = "-", query | {"name": name}
         path = f"/{page}/{quote(name, safe='', errors='replace')}" if name else f"/{page}"
         given = {field: value for field, value in query.items() if value}
         return f"{path}?{urlencode(given | {'key': self.key}, errors='replace')}"

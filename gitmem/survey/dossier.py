@@ -52,10 +52,10 @@ def one(project: Project, name: str) -> Dossier:
     return catalog.consult(project, work)
 
 
-def every(project: Project, source: str) -> tuple[Dossier, ...]:
+def every(project: Project) -> tuple[Dossier, ...]:
     def work(index: Index) -> tuple[Dossier, ...]:
         stock = Stock(project, index)
-        found = rows(stock, stock.docs(View("all", source=source)))
+        found = rows(stock, stock.docs(View("all", source=PROJECT)))
         return tuple(map(_Archive(project, stock).dossier, found))
 
     return catalog.consult(project, work)

@@ -56,13 +56,19 @@ def test_every_page_of_an_empty_repository_says_what_to_do(serve, solo):
 
 
 def test_odd_ids_and_shared_ids_each_have_a_page(team, serve):
-    names = ["a b#c?d%2F", "new", "qa/twin", "pm/twin", "naïve:日本"]
+    names = ["a b#c?d%2F", "new", "qa/twin", "pm/twin", "naïve:日本", "..", "two\nlines"]
     team.publish({f"knowledge/{name}.md": note(f"Odd {n}") for n, name in enumerate(names)})
     start = visit(serve(team.member("reviewer")))
     for n, name in enumerate(names):
         page = start.follow(f"Odd {n}")
-        assert f"knowledge/{name}.md" in page.text
+        assert f"knowledge/{name}.md" in page.html
         assert page.follow("Edit").form("Propose").values["summary"] == f"Odd {n}"
+
+
+def test_a_teams_own_field_may_hold_anything(team, serve):
+    own = {"x-build": {"commit": 5, "steps": [1, None]}}
+    team.publish({"knowledge/own.md": note("Own fields", **own)})
+    assert "commit 5" in visit(serve(team.member("reviewer"))).follow("Own fields").text
 
 
 def test_a_mangled_address_gets_a_page_and_never_a_crash(address):
