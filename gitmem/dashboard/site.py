@@ -51,7 +51,8 @@ def write(memory: Memory, folder: Path) -> Site:
         if asset.name not in _SERVER_ONLY:
             (folder / top.asset(asset.name)).write_bytes(asset.read_bytes())
     # A script and not JSON, since a page that is opened from a disk may not fetch.
-    texts = json.dumps([_searchable(dossier) for dossier in dossiers])
+    # With no "<" in it, it stays harmless if a later step inlines it into a page.
+    texts = json.dumps([_searchable(dossier) for dossier in dossiers]).replace("<", r"\u003c")
     (folder / top.asset("texts.js")).write_text(f"const TEXTS = {texts};\n")
     index = rendering.render(
         "site.html", links=top, rows=dossiers, published=overview.published, **shared

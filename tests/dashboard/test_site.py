@@ -16,7 +16,7 @@ def test_a_site_holds_nothing_personal_unreviewed_or_of_this_machine(team, tmp_p
     other = Team(tmp_path, "org")
     other.publish({"knowledge/theirs.md": note("Belongs to another repository")})
     settings = f"sources: [{{name: org, url: '{other.remote.path}'}}]\n"
-    ran = note("Made in a run", origin={"run": "quiet-launch"})
+    ran = note("Made in a run", "It ends `</script><b>`.", origin={"run": "quiet-launch"})
     team.publish({".gitmem.yaml": settings, "knowledge/ran.md": ran})
     clone = team.member("reviewer")
     memory = clone.memory
@@ -31,6 +31,7 @@ def test_a_site_holds_nothing_personal_unreviewed_or_of_this_machine(team, tmp_p
     assert export(clone, tmp_path / "site") == before
     everything = "".join(before.values())
     assert "Made in a run" in everything
+    assert "</script><b>" not in everything
     private = ("drawer", "furniture", "webhook", "quiet-launch", "another repo", str(tmp_path))
     assert [text for text in (*private, 'method="post"') if text in everything] == []
 
