@@ -33,12 +33,12 @@ class Receipt:
     fingerprint: str
     # Whether the work tree has changed since.
     stale: bool = False
-    reported_by: str = "caller"
+    evidence: str = "caller-reported"
 
     def __str__(self) -> str:
         counts = {"test": self.tests, "failure": self.failures, "skip": self.skipped}
         facts = [counted(count, noun) for noun, count in counts.items() if count is not None]
-        facts += ["caller-reported", *["stale"] * self.stale]
+        facts += [self.evidence, "stale"] if self.stale else [self.evidence]
         return f"{self.command}: {'passed' if self.passed else 'failed'} ({', '.join(facts)})"
 
 

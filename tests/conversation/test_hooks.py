@@ -189,6 +189,7 @@ def test_a_start_hook_out_of_time_says_how_to_recall_and_leaves_the_rest_to_a_sy
 def test_the_start_hook_loads_no_heavy_library(project):
     project.json("run", "start", "auth")
     project.json("run", "checkpoint", "Halfway")
+    project.json("learn", "Drain the queue before a deploy", "A killed worker bills twice.")
     project.json("start")
     program = (
         "from gitmem.conversation import events; events.TIME_LIMIT = 120;"
@@ -197,5 +198,7 @@ def test_the_start_hook_loads_no_heavy_library(project):
     command = [sys.executable, "-X", "importtime", "-c", program, "-C", project.path, "hook"]
     done = subprocess.run([*command, "session-start"], input="", capture_output=True, text=True)
     assert "Halfway" in done.stdout
+    assert "Drain the queue" in done.stdout
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert not loaded & {"click", "yaml", "pygit2", "numpy", "jsonschema", "filelock", "mcp"}
+    assert not loaded & {"gitmem.api", "gitmem.proposals"}

@@ -1,6 +1,7 @@
 """Every way through the gate and every way of being blocked, by command and by tool."""
 
 import json
+from contextlib import nullcontext
 from datetime import timedelta
 
 import pytest
@@ -45,8 +46,8 @@ class ByTool:
 
 @pytest.fixture(params=["command", "tool"])
 def run(request, solo):
-    with agent_in(solo.path) as agent:
-        driver = ByCommand(solo) if request.param == "command" else ByTool(agent)
+    with agent_in(solo.path) if request.param == "tool" else nullcontext() as agent:
+        driver = ByTool(agent) if agent else ByCommand(solo)
         driver.start("auth")
         yield driver
 
@@ -71,6 +72,7 @@ def test_a_passing_receipt_delivers_and_the_summary_calls_it_caller_reported(run
     done = run.deliver()
     assert (basis(done), done["phase"]) == ("receipt", "deliver")
     assert "- Receipt: pytest: passed (42 tests, caller-reported)" in done["summary"]
+    assert done["receipts"][0]["evidence"] == "caller-reported"
 
 
 @pytest.mark.parametrize("task_type", ["coding", "eval", "rca"])
