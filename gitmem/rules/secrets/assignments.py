@@ -40,8 +40,13 @@ _BINDING = re.compile(
 _SPACE = re.compile(r"""["']?[ \t]{1,40}+(?!-)""")
 # After these, a space is enough to bind a name to its value.
 _DIRECTIVE = re.compile(r"(?:\b(?:ENV|setx?|setenv|define|login \S+|machine \S+) +|(?:^|\n)\s*)$")
+# A step of an ARN, and the keys that a word before them makes harmless.
+_NOT_A_NAME = re.compile(
+    r"(?:\barn:[\w:-]+|\b(?:cache|idempotency|object|partition|primary|public|sort) key)$",
+    re.IGNORECASE,
+)
 _LINE_END = re.compile(r"[ \t]*(?:[\n#]|$)")
-_PHRASE = re.compile(r"[a-z]+(?: [a-z]+){3,7}(?= *(?:\n|$))")
+_PHRASE = re.compile(r"[a-z]+(?: [a-z]+){3,23}(?= *(?:\n|$))")
 _VARIABLE = re.compile(r"[a-z]+(?:_[a-z]+)*_?\d?|[a-z]+(?:[A-Z][a-z]+)*\d?")
 
 
@@ -53,6 +58,8 @@ def find(text: str) -> Iterator[Span]:
             and end - start == len("key")
         ):
             holds = Holds.KEY  # in a query string, a bare `key` is an API key
+        if _NOT_A_NAME.search(text, max(0, start - 80), end):
+            continue
         literal = _bound_value(text, start, end)
         if literal and _is_secret(literal, holds):
             yield literal.span(holds.value)
@@ -61,7 +68,7 @@ def find(text: str) -> Iterator[Span]:
 def _bound_value(text: str, start: int, end: int) -> Literal | None:
     if binding := _BINDING.match(text, end):
         phrase = _PHRASE.match(text, binding.end())
-        if phrase and text.endswith(("phrase", "PHRASE"), start, end):
+        if phrase and text.endswith(("phrase", "PHRASE", "mnemonic", "MNEMONIC"), start, end):
             return Literal(phrase[0], phrase.start())
         return read_literal(text, binding.end())
     if space := _SPACE.match(text, end):

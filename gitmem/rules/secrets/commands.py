@@ -17,7 +17,10 @@ _PASSWORD_FLAGS = {
     r"sqlcmd|bcp|isql|mosquitto_[ps]ub|ipmitool|(?:un)?zip|ssh-keygen": r"-[PN]\ ?",
     r"redis-cli|valkey-cli": r"-a\ |(?i:auth)\ ",
     r"ldap\w{3,8}|add-(?:generic|internet)-password": r"-w\ ?",
-    r"openssl": r"-k\ ",
+    r"openssl": r"-[kK]\ ",
+    r"snmp-server": r"community\ ",
+    r"snmp(?:walk|get|set)": r"-c\ ",
+    r"mc": r"https?://\S{1,80}\ \S{1,40}\ ",
     r"curl|https?|httpie|xh|lftp": rf"{_USER_FLAG}[ =]?{_USER}[:,]",
     r"smbclient|rpcclient": rf"-U\ ?{_USER}%",
     r"htpasswd": r"-\w{0,4}b\w{0,4}\ (?:-\w\ )?(?:\S{0,60}[./]\S{0,60}\ )?[\w-]{1,40}\ ",
@@ -47,6 +50,15 @@ _POSITIONS = (
         (?: auth|cred|login|connect|sign_?in ) \w{0,20} ["']? \ ?[=:]?\ ? [(\[]
         (?: \s{0,20} (?: "[^"\n]{0,100}" | '[^'\n]{0,100}' | [\w.]{1,30} ) , ){1,2} \s{0,20}
         (?= ["'][^"'\s]{1,100}["'] \s{0,20} [)\]] )
+        """,
+    ),
+    (
+        "key in a call",
+        "(",
+        r"""
+        (?: \bFernet\( | \bhmac\.new\( | createHmac\(["']\w{3,10}["'],\ ?
+          | \bjwt\.(?:sign|verify|encode|decode)\( (?:[\w.]{1,30}|\{[^}\n]{0,100}\}) ,\ ?
+        ) (?= b?["'] )
         """,
     ),
     (

@@ -28,6 +28,8 @@ _IGNORED_RULES = re.compile(
     re.VERBOSE,
 )
 _LONG_RUN = re.compile(r"[\w+/-]{16,}")
+# Every proposal names the commit that it was made at, which is no reason to load the rules.
+_ORIGIN_COMMIT = re.compile(r"\bcommit:? [\da-f]{40}\b")
 # The library misses many tokens that punctuation touches, such as one that ends a sentence.
 _PUNCTUATION = re.compile(r"[^\w\s+/=.:~-]|[.:](?![\w/-])")
 _BUILD_WAIT_SECONDS = 30
@@ -55,7 +57,7 @@ def find(text: str) -> Iterator[Span]:
 
 
 def _holds_random_run(text: str) -> bool:
-    return any(is_random(run[0]) for run in _LONG_RUN.finditer(text))
+    return any(is_random(run[0]) for run in _LONG_RUN.finditer(_ORIGIN_COMMIT.sub("", text)))
 
 
 def _kind(rule_id: str) -> str:

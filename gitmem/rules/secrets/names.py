@@ -33,7 +33,9 @@ class Holds(Enum):
                 )
 
 
-_STEM = re.compile(r"pass|pw|secret|token|key|cred|auth|pin|psk|sess|sid|pat\b|jwt|bearer|pepper")
+_STEM = re.compile(
+    r"pass|pw|secret|token|key|cred|auth|pin|psk|sess|sid|pat\b|jwt|bearer|pepper|mnemonic|phrase"
+)
 _NAME_REST = re.compile(r"[\w.-]*")
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_.-"
 _LONGEST_NAME = 80
@@ -59,6 +61,7 @@ _NOUNS = (
         r"""
         pass(?:word|wd|phrase|code)s? | pwd | \b(?:pw|pass|psk|pword)
         | (?:db|store|key|require|user|admin|root|ssh|bind|smtp)(?:pass|pw) | masterauth
+        | mnemonic | (?:seed|recovery)\ phrase
         """,
         Holds.PASSWORD,
     ),

@@ -18,6 +18,13 @@ _TYPOGRAPHY = {
     **dict.fromkeys("\u2022\u25cf\u2026", "*"),  # bullets and ellipses stand for hidden characters
     "\u2192": "=",
 }
+# "Password" in German, Dutch, Swedish, Polish, French, Spanish, Portuguese, Russian, Chinese,
+# Japanese and Korean.
+_PASSWORD_ABROAD = re.compile(
+    r"(?:pass|kenn)wort|wachtwoord|lösenord|hasło|mot de passe|contraseña|\bsenha\b"
+    r"|пароль|密码|密碼|口令|パスワード|비밀번호",
+    re.IGNORECASE,
+)
 
 
 class PlainText:
@@ -25,7 +32,9 @@ class PlainText:
 
     def __init__(self, original: str) -> None:
         self._gaps: list[int] = []  # for each dropped character, its offset in the plain text
-        self.text = _UNUSUAL.sub(self._replace, original)
+        # Padded to the same length, so that no offset moves.
+        in_english = _PASSWORD_ABROAD.sub(lambda word: "pw".rjust(len(word[0])), original)
+        self.text = _UNUSUAL.sub(self._replace, in_english)
 
     def locate(self, span: Span) -> Span:
         """The same span in the original text."""

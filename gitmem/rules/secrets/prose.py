@@ -17,7 +17,7 @@ _CANDIDATE = re.compile(
     r"""
       (?<![^\s(]) ["'`] (?P<phrase> [a-z]{2,20}+ (?:\ [a-z]{2,20}+){3,9} ) ["'`]
     | (?: (?<=phrase\ is\ ) | (?<=phrase\ was\ ) | (?<=phrase:\ ) )
-      (?P<unquoted> [a-z]{2,20}+ (?:\ [a-z]{2,20}+){3,9}+ ) (?=[.\n]|$)
+      (?P<unquoted> [a-z]{2,20}+ (?:\ [a-z]{2,20}+){3,23}+ ) (?=[.\n]|$)
     | (?<![^\s"'`])  # any word but a plain one
       (?! [(\[*]*+ [A-Za-z][a-z_]*+ (?:[-.(/][a-z_]++)? [.,:;()\]*?]*+ (?![^\s"'`]) )
       (?P<word> [^\s"'`]{4,}+ )
@@ -28,6 +28,8 @@ _USER_PREFIX = re.compile(r"[a-z][a-z_.@-]{1,40}\d{0,2}[:/](?!/)")
 _PRODUCT = re.compile(r"[A-Z][a-z]{4,}\d+")  # Chrome120 as readily as Summer2024
 _WORD_AND_NUMBER = re.compile(r"[A-Za-z]{4,}[-_.]?\d+[a-z]*!?|[A-Z][A-Za-z]{6,}!")
 _WORDS_AND_NUMBER = re.compile(r"[a-z]{8,}\d{2,4}!?|(?:[a-z]{3,}[-.]){3,}\d{2,4}")
+_DIGITS_INSIDE = re.compile(r"(?=.{9})\d*[a-z]+(?:\d+[a-z]+){2,}\d*|[a-z]{3,}\d{2,}[a-z]{3,}")
+_CAMEL_CASE = re.compile(r"[a-z]*(?:[A-Z][a-z]{2,}|[A-Z]{1,4}|\d{1,4}){1,6}")
 _SETTING = re.compile(
     r"(?:[A-Za-z_-]{3,}|.*[?&][a-z_]+)=[^=]|.*(?:://|</|,[\w.]+[,=]|\\$)|-p|[a-z]{3,},"
 )
@@ -36,7 +38,10 @@ _SETTING = re.compile(
 def find(text: str) -> Iterator[Span]:
     lowered = text.lower()
     for literal in _candidates(text):
-        if _is_unusual(literal.value) and wording.has_cue_near(lowered, literal.start, literal.end):
+        if not _is_unusual(literal.value):
+            continue
+        is_cued = wording.has_cue_near(lowered, literal.start, literal.end)
+        if is_cued or values.is_unmistakable(literal.value):
             sentence = Sentence.around(lowered, literal.start, literal.end)
             if kind := _judge(literal.value, sentence):
                 yield literal.span(kind)
@@ -82,19 +87,28 @@ def _is_password(value: str, sentence: Sentence) -> bool:
     follows_user = sentence.leads_with(wording.USER_THEN)
     if sentence.before.endswith(("/", ":")) and not follows_user:
         return False
-    is_stated = follows_user or sentence.states(wording.PASSWORD_IS)
+    is_stated = (
+        follows_user
+        or sentence.leads_with(wording.AS_USER_WITH)
+        or sentence.states(wording.PASSWORD_IS)
+    )
     is_offered = sentence.leads_with(wording.OFFERED)
     about_getting_in = sentence.mentions(wording.ABOUT_GETTING_IN)
     about_accounts = sentence.mentions(wording.ABOUT_ACCOUNTS)
     if _PRODUCT.fullmatch(value):
         return is_stated or (is_offered and about_getting_in)
     if values.looks_like_password(value):
-        return is_stated or about_getting_in or about_accounts
+        if is_stated or about_getting_in or about_accounts:
+            return True
+        return sentence.leads_with(wording.HANDED_OVER) and (
+            values.is_unmistakable(value)
+            or (sentence.mentions(wording.ABOUT_GATES) and not _CAMEL_CASE.fullmatch(value))
+        )
     if values.could_be_identifier(value):
         return len(value) >= 16 and sentence.states(wording.PASSWORD_IS_EXACTLY)
     if is_stated:
         is_chosen = values.is_passphrase(value) or _WORD_AND_NUMBER.fullmatch(value)
-        return bool(is_chosen) or values.is_generated(value)
+        return bool(is_chosen or _DIGITS_INSIDE.fullmatch(value)) or values.is_generated(value)
     return bool(_WORDS_AND_NUMBER.fullmatch(value)) and (
         about_getting_in or (is_offered and about_accounts)
     )
@@ -107,7 +121,14 @@ def _is_key(value: str, sentence: Sentence) -> bool:
         return not sentence.leads_with(wording.ABOUT_HASHES) and (
             sentence.states(wording.KEY_IS_EXACTLY)
             or sentence.leads_with(wording.AUTHENTICATES_WITH)
+            or (
+                sentence.leads_with(wording.USE_THE_KEY)
+                and not sentence.mentions(wording.ABOUT_MAPS)
+            )
         )
-    return sentence.states(wording.KEY_IS) or (
-        len(value) >= 20 and sentence.mentions(wording.ABOUT_KEYS)
+    if sentence.states(wording.KEY_IS):
+        return True
+    opens_a_gate = sentence.leads_with(wording.HANDED_OVER) and sentence.mentions(
+        wording.ABOUT_GATES
     )
+    return len(value) >= 20 and (opens_a_gate or sentence.mentions(wording.ABOUT_KEYS))

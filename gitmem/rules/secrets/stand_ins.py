@@ -7,7 +7,7 @@ from gitmem.rules.secrets.randomness import is_random
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _MASKED = re.compile(
     r"""
-      x{4} | X{4} | \*{3} | \.{3} | \#{4} | _{4} | 0{8} | [-_]\*$            # blanked out
+      x{4} | X{4} | \*{3} | \.{3} | \#{4} | _{4} | 0{8} | [-_]\*$ | YYYY     # blanked out
     | \$\{ | \$\([a-zA-Z_]{2} | \{\{ | \#\{\w\w | <% | %\(\w+\)s | ^\(\(     # interpolated
     | <[A-Za-z_ -]{3,40}> | \{[a-z_]{3,40}\} | ^[<{\[][\w .:-]*[>}\]]?$      # left to fill in
     | ^%[\w.]+%?$ | ^[@$][A-Za-z_.]+[@$]$ | ^__\w+__$                        # a template's slot
@@ -31,10 +31,10 @@ _LEET = str.maketrans("@4310$5", "aaeioss")
 _STOCK_IN_LEET = re.compile(r"(?:my|super)?[-_]?(?:password|secret)")
 _CODE = re.compile(
     r"""
-      [!&*@$:]{0,2} [A-Za-z_]\w*+ (?: (?:\??\.|::|->) [A-Za-z_]\w*+ )++ [!?]? (?: $ | [(\[<] )
+      [!&*@$:~]{0,2} [A-Za-z_]\w*+ (?: (?:\??\.|::|->) [A-Za-z_]\w*+ )++ [!?]? (?: $ | [(\[<] )
     | [!&*@$]? [A-Za-z_]\w*+ !? [(\[<{] | @\(                              # a call or an index
     | [$@:&*] [A-Za-z_]+ \d? $                                             # a sigil and a name
-    | [A-Z]\w+ \# [a-z_]+ [!?]? $ | Controller\#                           # a Ruby method
+    | (?:Base64|[A-Z]\w+(?<!\d\d)) \# [a-z_]+ [!?]? $ | Controller\#       # a Ruby method
     | [A-Za-z][\w/-]* (?: @[\^~v]?\d{1,2} | :\d{1,2} ) (?:[.-][\w.-]+)? $  # a version
     | (?:String|Int|Float|Boolean|ID|[A-Z][a-z]+(?:Input|Type)) ! $        # a GraphQL type
     | \(? \? [:=!<] | \[ [\w-]+ \]                                         # a regular expression
@@ -57,6 +57,8 @@ _PATH = re.compile(r"[\w.@#:-]*(?:/[\w.@#:-]*)+")
 _PUBLIC = re.compile(
     r"""
       sha\d+- | AAAA[BCE] | pk_(?:live|test)_ | age1 | 0x[\da-fA-F]{40}$
+    | (?:ami|i|vol|snap|sg|subnet|vpc)-[\da-f]{8,17}$                      # the ids of AWS
+    | (?:acct|ch|cus|evt|pi|price|req|sub)_[A-Za-z\d]{14,24}$              # and of Stripe
     | \$(?:2[aby]|argon2\w*|scrypt|[156])\$ | pbkdf2\w+\$  # a password hash is made to be stored
     """,
     re.VERBOSE,
@@ -71,7 +73,8 @@ _TERM = re.compile(
         | oauth | auth(?=0) | tls | ssl | https? | ipv | saml | fido | wpa | ldap | ntlm | krb
         | base | utf | latin | cp(?=125) | u?int | float | varchar
         | rfc | iso | cve | cwe | fips | nist | apache | [al]?gpl | bsd
-        | win(?:dows)? | ubuntu | iphone | amd | arm | route(?=53) | ec(?=2) | s(?=3\b)
+        | win(?:dows)? | ubuntu | iphone | (?:mac|i|ipad|cent)os | android
+        | amd | arm | route(?=53) | ec(?=2) | s(?=3\b)
         | (?:office|microsoft|dynamics|[mo])(?=365)
         | python | postgres(?:ql)? | sqlite | boto | psycopg | urllib | jinja | log(?=4j)
       ) [-_\#]?v? \d+ (?: id | mb4 | url | [bdijs](?![a-z]) )?

@@ -16,6 +16,8 @@ _CHOSEN = re.compile(r"(?=.*\d[\da-z])[A-Za-z\d]+(?:[-_][A-Za-z\d]+)?")
 _LABEL = re.compile(r"[A-Z]{2,6}-\d{1,5}|\(?[\d.,-]+(?:[a-z]{1,3}|%)|[a-z-]+\d+%")
 _SPACED_WORDS = re.compile(r"(?![a-z]+(?:ed|ly|ing) )\w{3,}(?: \w{3,}){3,}")
 _GENERATOR_ALPHABET = re.compile(r"\w+|(?=.*[!@#$%^&*+])[\w!@#$%^&*+-]+")
+# Without `Issue#1234`, and without the pointers and references of C.
+_BY_POLICY = re.compile(r"(?![A-Za-z]+[#@]\d+$)(?=.*(?:!|\w[@#$%^&*]+\w))\w[\w!@#$%^&*-]{8,}")
 _USER_AT_HOST = re.compile(r"[a-z_-]+@[a-z][a-z-]+\d{0,3}")
 _SYMBOL_INSIDE = re.compile(r"[A-Za-z][!@#$%^&*+?~]+[A-Za-z]")
 _SYNTAX = re.compile(
@@ -24,7 +26,7 @@ _SYNTAX = re.compile(
 # A phrase with one of these describes or names a secret. Generated passphrases avoid them.
 _DESCRIBING_WORDS = frozenset(
     """
-    a access account admin an and api are as ask at auth be by cert characters config confirm creds
+    a access account an and api are as ask at auth be by cert characters config confirm creds
     credential credentials current data database db default dev empty encoded encrypted enter env
     error field file for forgot form from generated get has hash hashed id if in input is it key
     keys label length login manager match must name new no not of old on one only or pass passwd
@@ -62,7 +64,7 @@ def could_be_password(value: str) -> bool:
     if _ENVIRONMENT_NAME.fullmatch(value) and not is_generated(value):
         return False
     if _JOINED_WORDS.fullmatch(value) and not is_generated(value):
-        return is_passphrase(value)
+        return is_passphrase(value) or _is_word_and_year(value)
     rest = without_terms(value)
     has_mark = re.search(r"\d|[a-z][!#$%^&*@]", rest) and re.search(r"[A-Za-z]", rest)
     return bool(has_mark) or is_generated(value)
@@ -77,7 +79,7 @@ def looks_like_password(value: str) -> bool:
     if _USER_AT_HOST.fullmatch(value):
         return False
     if _JOINED_WORDS.fullmatch(value):
-        return _is_mixed(value)
+        return _is_mixed(value) and not _is_word_and_year(value)
     rest = without_terms(value)
     has_digit = re.search(r"\d", rest)
     if is_generated(value):
@@ -87,6 +89,15 @@ def looks_like_password(value: str) -> bool:
     if has_digit:
         return _is_mixed(rest) and bool(_CHOSEN.fullmatch(rest))
     return bool(_SYMBOL_INSIDE.search(rest)) and not rest.islower() and not rest.isupper()
+
+
+def is_unmistakable(value: str) -> bool:
+    """Whether it has all that a password policy asks for, which no word or name has."""
+    return (
+        bool(_BY_POLICY.fullmatch(value))
+        and _is_mixed(without_terms(value))
+        and looks_like_password(value)
+    )
 
 
 def is_passphrase(value: str) -> bool:
@@ -118,6 +129,12 @@ def is_encoded_password(value: str) -> bool:
 def is_generated(value: str) -> bool:
     """Random, and not merely thick with terms, as `aes256-sha1` is."""
     return is_random(value) and is_random(without_terms(value))
+
+
+def _is_word_and_year(value: str) -> bool:
+    """Only where a password is certain: `Heron-2031` could as well name a release."""
+    word = re.fullmatch(r"([A-Z][a-z]{3,})[-_.]\d{2,4}", without_terms(value))
+    return word is not None and word[1].lower() not in _DESCRIBING_WORDS
 
 
 def _is_mixed(value: str) -> bool:

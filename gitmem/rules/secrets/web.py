@@ -78,6 +78,7 @@ _RULES: tuple[tuple[str, str, str, Callable[[str], bool]], ...] = (
         lambda value: (
             _is_user_token(value.rpartition("/")[2])
             or any(_is_user_token(part) for part in value.split("/") if ":" in part)
+            or bool(re.search(r"hooks\.zapier\.com/hooks/catch/(?!123)\d{5,}/(?!xxx)\w{5,}", value))
         ),
     ),
 )

@@ -20,7 +20,7 @@ class Statement:
 
     @classmethod
     def about(cls, noun: str, link: str) -> Self:
-        gap = r"""[\s:,("'`*=>-]{0,12}"""
+        gap = r"""[\s:,("'`*=>?-]{0,12}"""
         adverb = r"(?:\ (?:now|still|just|currently|always|simply|literally|actually))?"
         back_link = r"""
             (?: \( | (?:[a-z]+ed\ |works\ |which\ )? (?:is|was|as|that's|being|into)[ ] )
@@ -31,12 +31,15 @@ class Statement:
         )
 
 
-_PASSWORD = r"(?: pass(?:word|wd|phrase|code)s? | pass\ phrase | \bpwd? | \bpsk | \bpword )\b"
+_PASSWORD = r"""
+    (?: pass(?:word|wd|phrase|code)s? | (?:pass|seed|recovery)\ phrase | \bp/?wd? | \bpsk | \bpword
+      | (?:magic|secret)\ word | (?:recovery|backup)\ code )\b"""
 _KEY = r"(?: token | (?:\b|api|_)key | secret | credential | \bpat | bearer | cookie )s?\b"
 _STRONG_KEY = r"""
-    (?: token | secret | credential | \bpat | \bkey(?=\ for|\ is|:)
+    (?: token | secret | credential | \bpat | \bkey(?=\ for|\ is|:|\ \() | licen[cs]e
       | (?:api|access|secret|private|master|admin|auth|app|application|service|account|license
-          |licence|encryption|hmac|subscription|integration|ingest|write|shared)[ _-]?key )\b"""
+          |licence|encryption|hmac|subscription|integration|ingest|write|shared)[ _-]?key
+        (?:\ header)? )\b"""
 _PIN = r"""
     (?: \bpin(?=\ (?:is|was|for|code|number)\b|:) | (?<=\bthe\ )pin
       | \b(?:sim|card|with|yubikey)\ pin | passcode | password
@@ -68,7 +71,8 @@ _ANY_CUE = _pattern(
     r"""
       pass | pw | psk | token | key | secret | cred | pat\b | bearer | cookie | pin | code
     | combination | log | sign | auth | lock | crypt | opens | protected | prompt | ask | connect
-    | secured | guarded | htaccess
+    | secured | guarded | htaccess | p/w | phrase | word | licen | seal
+    | api | header | access | vpn | smtp | ftp | network | database | p12 | pfx
     | ssh | user | account | wi-?fi | sudo | admin | root | \ (?:in|into|as)\b
     """
 )
@@ -84,19 +88,39 @@ ABOUT_GETTING_IN = _pattern(
 )
 ABOUT_ACCOUNTS = _pattern(
     r"""
-    \b(?: auth | (?:super)?user(?:name)? | account | pass | secret | wi-?fi | sudo | admin | root
-        | (?:connect|ssh)\ (?:\S+\ ){0,3}as | as\ [\w.@-]+\ with )\b"""
+    \b(?: auth | (?:super)?user(?:name)? | account | pass | secret | wi-?fi | sudo | root
+        | admin(?:istrator)? | (?:connect|ssh)\ (?:\S+\ ){0,3}as | as\ [\w.@-]+\ with )\b"""
+)
+# Too common to count alone, but telling once a strange word is handed over.
+ABOUT_GATES = _pattern(
+    r"""
+    \b(?: api | header | access | vpn | smtp | s?ftp | ssid | ldap | network | database | p12 | pfx
+        | (?:key|trust)store | lock\ screen | unseals? | sign(?:s|ed)? | asks | prompt )\b"""
+)
+ABOUT_MAPS = _pattern(
+    r"\b(?:cache\w*|object|s3|bucket|dedup\w+|lock|redis|row|map|entry|item|record|gpg|commits?)\b"
 )
 ABOUT_HASHES = _pattern(r"\b(?:commit|sha\d*|hash|digest|checksum|fingerprint)\b")
 ABOUT_KEYS = _pattern(rf"{_KEY} | \bauth(?:enticat\w+|oriz\w+)?\b")
 AUTHENTICATES_WITH = _pattern(r"\bauth(?:enticat\w+)?\ [^\n,;]{0,40}?\b(?:with|using)\ [\"'`]?$")
 OFFERED = _pattern(r"(?:\b(?:with|using|uses?|type|enter|try|paste|and|is)|\ /) [\s\"'`*]+ $")
+HANDED_OVER = _pattern(
+    r"""
+    (?: \b(?: with | using | uses? | type | enter | try | paste | give | supply | and | plus | is
+            | (?:need|want|accept|take|expect|require)s? | key | code )
+      | \ /
+    ) [\s"'`*]+ $"""
+)
+USE_THE_KEY = _pattern(r"\b(?:uses?|using|with)\ (?:the\ |our\ )?key [\s\"'`*]+ $")
+AS_USER_WITH = _pattern(
+    r"\b(?:log|sign)\w{0,4}\ ?(?:in|on)\ [^\n]{0,40}?\bas\ \S{2,40}\ (?:with|using) [\s\"'`*]+ $"
+)
 UNIT = _pattern(r"\ ?(?:bits?|bytes|char|digits|seconds|minutes|days|hours|times|iter|rounds|ms)")
 # "creds are deploy / ", "admin:"
 USER_THEN = _pattern(
     r"""
     (?: \b(?: creds? | credentials? | log(?:ged)?[ -]?(?:in|on) | sign(?:ed)?[ -]?in | pass(?:word)?
-            | authenticate | account )\b [^\n]{0,60}?\ ["'`(]? [\w.@-]{2,40}
+            | authenticate | basic\ auth | account )\b [^\n]{0,60}?\ ["'`(]? [\w.@-]{2,40}
       | (?<![^\s"'`(]) (?:admin|root|administrator)
     ) ["'`]? (?: \ /\ | / | (?<=\w): ) ["'`]? $
     """
@@ -111,7 +135,7 @@ NAMES_A_THING = _pattern(
           | variable | prefix | named? | called | ssh-\w+ | (?:public\ key|certificate)-----
           | identifier | (?:uu|gu|k|client|request|tenant|trace|key|user|app)?id
           | (?: public | publishable | cache | idempotency | host | site | gpg | pgp | rsa | kms
-              | recv | partition | primary | object | dedupe? | lookup
+              | recv | partition | primary | object | dedupe? | lookup | lock
             ) [ _-]?key (?:\ for\ [\w -]{1,40}?)?
         )
       | (?:page|continuation|pagination|cursor) [ _-]?token
@@ -134,7 +158,9 @@ NAMES_AN_OWNER = _pattern(
 )
 BELONGS_TO = _pattern(rf"(?:{_PASSWORD}|{_KEY})\ (?:for|of|on)\ (?:(?!\ and\ )[^\n,;])*$")
 
-_SENTENCE_END = re.compile(r"(?<=[a-z)`\"'])[.?!]\s|(?<![:\n])\n\s*[\n#|*-]|(?<=-----)\n")
+_SENTENCE_END = re.compile(
+    r"(?<=[a-z)`\"'])(?<!password(?=\?))[.?!]\s|(?<![:\n])\n\s*[\n#|*-]|(?<=-----)\n"
+)
 _REFERS_BACK = _pattern(r"\s*(?:it|that|this|use|try|type|enter|(?:\w+\ ){0,2}(?:one|value))\b")
 
 

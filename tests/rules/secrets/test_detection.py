@@ -43,6 +43,10 @@ PASSWORD_PLACES = [
     "curl -sS \\\n  -u ci:§ https://files.test",
     "tool sync --db-password § --fast",
     "echo § | docker login --password-stdin",
+    "Sign in as auditor with § on the first day.",
+    "Das Kennwort des Routers ist §.",
+    "路由器的密码是§",
+    "Пароль роутера: §",
 ]
 KEY_PLACES = [
     "The token for the mirror is §.",
@@ -55,6 +59,8 @@ KEY_PLACES = [
     "https://files.test/a?expires=9&signature=§",
     "https://tiles.test/a?key=§&z=1",
     "https://§@git.test/a.git",
+    "Call the tile API with the key §.",
+    "jwt.encode(claims, '§')",
 ]
 
 
@@ -66,6 +72,14 @@ def found(text):
 def test_a_password_is_found_however_it_was_chosen(template, generated):
     words = ("heron", "gravel", "plum")
     for password in (generated(16), f"{words[0].title()}{1900 + 87}!", "-".join([*words, "58"])):
+        assert found(template.replace("§", password)) == [password]
+
+
+@pytest.mark.parametrize(
+    "template", ["The turnstile takes §.", "Try §, then reboot.", "MAIL_PASSWORD=§"]
+)
+def test_a_password_that_meets_a_policy_needs_little_context(template):
+    for password in (f"Heron{60 + 4}#plum", f"Gravel{1900 + 87}!"):
         assert found(template.replace("§", password)) == [password]
 
 
@@ -124,6 +138,8 @@ def test_only_the_private_half_of_a_key_pair_is_a_secret(label, is_secret, newli
         "The commit that replaced the token is §.",
         "Revert § for the login bug.",
         "token_id: §",
+        "Evict the cache entry with the key §.",
+        "idempotency key: §",
         "cache_key = '§'",
         "nextPageToken: §",
         "Request § failed with an expired token.",
@@ -151,6 +167,11 @@ def test_hashes_and_identifiers_pass_near_talk_of_secrets(template, generated):
         "postgres://app:app@localhost/app",
         "ssh -p 2201 ci@edge01",
         "mysql -u ci -p jobs2024",
+        "The crash goes away with Ticket#20417.",
+        "Call the API with OrderV2Client.",
+        "The login form is blank under macOS15.",
+        "arn:aws:secretsmanager:eu-west-1:111122223333:secret:jobs-Qx7Lm2",
+        "Das Passwort wird mit SHA-256 gehasht.",
     ],
 )
 def test_talk_about_secrets_passes(text):
