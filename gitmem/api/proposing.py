@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from gitmem.api.clone import Clone
 
 if TYPE_CHECKING:
-    from gitmem.importers.importing import Imported
+    from gitmem.importers.results import Imported
     from gitmem.proposals.results import Decided, Outcome, Proposals, Synced
 
 

@@ -16,11 +16,16 @@ from gitmem.progress import Advance
 
 # Control characters other than newline and tab, and the marks that reorder or break a line.
 _ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+# GitHub's runner obeys this anywhere in a line of a log.
+_RUNNER_COMMAND = "##["
 _WORTH_A_BAR = 50
+# The steps that have been named where no bar can be drawn.
+_announced: set[str] = set()
 
 
 def prepare() -> None:
     """UTF-8 whatever the locale: programs read this output, and so does every terminal."""
+    _announced.clear()
     if os.name == "posix" and sys.getfilesystemencoding() != "utf-8" and _typed_in_utf_8():
         # Arguments and file names are decoded before any code of ours runs. So start again.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
@@ -43,7 +48,8 @@ def flush() -> None:
 
 
 def visible(text: object) -> str:
-    return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], str(text))
+    shown = _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], str(text))
+    return shown.replace(_RUNNER_COMMAND, r"##\x5b") if "GITHUB_ACTIONS" in os.environ else shown
 
 
 def one_line(text: object) -> str:
@@ -65,6 +71,7 @@ def warn(warnings: Iterable[str]) -> None:
 
 def json_line(value: Any, *, indent: int | None = None) -> str:
     text = json.dumps(jsonable(value), ensure_ascii=False, indent=indent)
+    text = text.replace(_RUNNER_COMMAND, r"##\u005b")
     return _ACTIVE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
@@ -99,7 +106,9 @@ def progress_bar(label: str, total: int | None) -> Iterator[Advance]:
     if (total is not None and total < _WORTH_A_BAR) or not sys.stderr:
         yield lambda steps: None
     elif not sys.stderr.isatty():
-        say(f"{label}...", err=True)
+        if label not in _announced:
+            _announced.add(label)
+            say(f"{label}...", err=True)
         yield lambda steps: None
     else:
         from rich.console import Console

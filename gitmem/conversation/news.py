@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, NamedTuple
 
 from gitmem.errors import GitmemError
-from gitmem.rules.inert import shortened
+from gitmem.model.wording import shortened
 from gitmem.runs.journal import Journal
 from gitmem.sources.project import Project
 from gitmem.state.outbox import Outbox, Record, State

@@ -10,3 +10,9 @@ def counted(number: int, noun: str) -> str:
 def key_shown(key: str) -> str:
     """Whole or not at all: a secret that is cut short would no longer be found and redacted."""
     return key if len(key) <= _LONGEST_KEY else f"of {len(key):,} characters"
+
+
+def shortened(text: str, most: int) -> str:
+    if len(text) <= most:
+        return text
+    return text[: max(most - 1, 0)].rstrip() + "\N{HORIZONTAL ELLIPSIS}"

@@ -10,7 +10,7 @@ from gitmem.checks.changes import readable
 from gitmem.checks.report import Changed
 from gitmem.model import trailers
 from gitmem.model.learning import Learning
-from gitmem.model.wording import counted
+from gitmem.model.wording import counted, shortened
 from gitmem.model.yaml_writer import flow
 from gitmem.proposals.board import shelf_of
 from gitmem.recall.similar import Neighbour
@@ -28,7 +28,7 @@ _SHOWN_ELSEWHERE = ("evidence", "assertions", "origin", "created", "updated", "r
 
 
 def title(record: Record) -> str:
-    return inert.shortened(inert.plain(record.title), 120)
+    return shortened(inert.plain(record.title), 120)
 
 
 def commit_message(record: Record) -> str:
@@ -135,9 +135,9 @@ def _in_full(change: Changed) -> Iterator[str]:
     if old and new:
         lines = difflib.unified_diff(_as_lines(old), _as_lines(new), lineterm="", n=1)
         shown = [line for line in list(lines)[2:] if not line.startswith("@@")]
-        yield inert.block(inert.shortened("\n".join(shown), _LONGEST_TEXT), "diff")
+        yield inert.block(shortened("\n".join(shown), _LONGEST_TEXT), "diff")
     elif learning.detail:
-        yield inert.block(inert.shortened("\n".join(_wrapped(learning.detail)), _LONGEST_TEXT))
+        yield inert.block(shortened("\n".join(_wrapped(learning.detail)), _LONGEST_TEXT))
     facts = {"File": learning.path}
     if old is None:
         fields = learning.front_matter().items()

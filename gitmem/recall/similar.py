@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from gitmem.model.learning import Learning
 from gitmem.recall import conflicts, embedding, texts, words
@@ -56,12 +57,16 @@ def closest(found: list[Neighbour]) -> list[Neighbour]:
 
 
 def shared_words(one: Learning, other: Learning) -> float:
-    titles = conflicts.overlap(*(set(words.terms(it.summary)) for it in (one, other)))
-    whole = conflicts.overlap(
-        *(set(words.terms(f"{it.summary}\n{it.detail}")) for it in (one, other))
-    )
+    titles = conflicts.overlap(_terms(one.summary), _terms(other.summary))
+    whole = conflicts.overlap(*(_terms(f"{it.summary}\n{it.detail}") for it in (one, other)))
     # Short titles share half their words by chance. It takes more from them alone.
     return max(whole, (titles + whole) / 2 + 0.05, titles - 0.15)
+
+
+@lru_cache(maxsize=2048)
+def _terms(text: str) -> set[str]:
+    """A large change compares each learning with many."""
+    return set(words.terms(text))
 
 
 def _cosines(index: Index, learning: Learning) -> dict[int, float]:

@@ -6,6 +6,7 @@ Markdown means nothing. So the characters that act are swapped for visible look-
 
 import re
 
+from gitmem.model.wording import shortened
 from gitmem.rules import hidden
 
 _ACTING = (
@@ -51,9 +52,3 @@ def inline(text: str, most: int = 300) -> str:
 
 def block(text: str, language: str = "text") -> str:
     return hidden.fenced(plain(text), language)
-
-
-def shortened(text: str, most: int) -> str:
-    return (
-        text if len(text) <= most else text[: max(most - 1, 0)].rstrip() + "\N{HORIZONTAL ELLIPSIS}"
-    )

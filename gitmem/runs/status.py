@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from gitmem.git.repository import Repository
-from gitmem.model.wording import counted
-from gitmem.rules.inert import shortened
+from gitmem.model.wording import counted, shortened
 from gitmem.runs import content
 from gitmem.runs.run import Checkpoint, Receipt, Run
 

@@ -85,3 +85,11 @@ def test_the_shell_completes_commands_and_flags():
 
     assert completions("gitmem reca") == ["recall"]
     assert completions("gitmem learn --imp") == ["--impact"]
+
+
+def test_a_learning_cannot_give_a_command_to_a_workflow_runner(solo, monkeypatch):
+    monkeypatch.setenv("GITHUB_ACTIONS", "true")
+    summary = "Never print ##[error] in a log"
+    solo.commit({"knowledge/logs.md": note(summary)})
+    assert "##[" not in solo.run("list").out + solo.run("list", "--json").out
+    assert solo.json("list")["learnings"][0]["summary"] == summary
