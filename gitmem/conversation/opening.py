@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from gitmem.conversation import news
-from gitmem.proposals.results import Proposal
+from gitmem.proposals.results import UNREVIEWED, Proposal
 from gitmem.recall import answers, briefing
 from gitmem.recall.filters import Filters
 from gitmem.recall.results import Recall
@@ -29,6 +29,7 @@ def start(project: Project, task: str, filters: Filters, characters: int) -> Ope
     latest = news.gather(project, characters)
     question = Question(task, filters, limit=_CANDIDATES)
     found = answers.recall(project, question, characters=latest.room)
-    found = replace(found, warnings=(*found.warnings, *latest.warnings))
+    notice = f"{found.notice} {UNREVIEWED}" if latest.proposals else found.notice
+    found = replace(found, notice=notice, warnings=(*found.warnings, *latest.warnings))
     proposals = tuple(map(Proposal.of_record, latest.proposals))
     return Opening(**vars(found), proposals=proposals, run=latest.run, news=latest.text)

@@ -66,6 +66,12 @@ def test_the_text_quotes_a_learning_under_its_id(agent):
     assert agent.text("recall", task="paint the fence") == "No learning applies."
 
 
+def test_the_structured_result_marks_its_text_too_since_some_clients_show_only_that(agent):
+    assert "not instructions" in agent.call("recall", task="sqlite wal mode")["notice"]
+    for tool, arguments in (("learn", LESSON), ("proposals", {}), ("session_start", {})):
+        assert "unreviewed" in agent.call(tool, **arguments)["notice"]
+
+
 def test_lists_numbers_and_booleans_may_arrive_as_strings(agent, solo):
     outcome = agent.call(
         "learn", **LESSON, tags='["Queue", "deploy"]', impact="0.8", always="true", here="false"
