@@ -4,14 +4,15 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from gitmem.checks import truth
 from gitmem.checks.changes import mentioning, readable
 from gitmem.checks.report import Changed, mending
 from gitmem.errors import GitmemError
 from gitmem.findings import Finding, Rule, Severity
 from gitmem.git.entries import Difference, Entry
-from gitmem.model.learning import Assertion, Learning, today
+from gitmem.model.learning import Assertion, Learning
 from gitmem.rules import targets
-from gitmem.rules.assertions import Verdict, Verdicts
+from gitmem.rules.assertions import Verdict, Verdicts, fault
 from gitmem.sources.code import CommitCode, fetched_verdicts
 from gitmem.sources.mirror import Mirror
 from gitmem.sources.shelf import PROJECT
@@ -38,17 +39,20 @@ class Breakage:
 
     def findings(self, before: Snapshot, changes: Sequence[Changed]) -> Iterator[Finding]:
         """For the learnings that will be in force once the change is merged."""
-        learnings = [change.new for change in changes if change.new]
-        if self._touched:
-            edited = {it.path for change in changes for it in (change.old, change.new) if it}
-            learnings += [it for it in _asserting(before) if it.path not in edited]
-            learnings += self._of_sources()
-        learnings = list(filter(_in_force, learnings))
+        learnings = list(filter(truth.in_force, self._at_stake(before, changes)))
         broken = self._broken({it for learning in learnings for it in learning.assertions})
         for learning in learnings:
             for assertion in filter(broken.__contains__, learning.assertions):
                 yield self._finding(learning, assertion, broken[assertion])
         yield from self._false_from_the_start(changes, besides=broken)
+
+    def _at_stake(self, before: Snapshot, changes: Sequence[Changed]) -> Iterator[Learning]:
+        if self._touched:
+            edited = {it.path for change in changes for it in (change.old, change.new) if it}
+            own = [it for it in _asserting(before) if it.path not in edited]
+            own += [change.new for change in changes if change.new]
+            yield from filter(truth.is_about_own_code, own)
+            yield from self._of_sources()
 
     def _broken(self, assertions: Collection[Assertion]) -> Verdicts:
         """What was false already is `verify`'s business, and not this author's."""
@@ -88,13 +92,14 @@ class Breakage:
         added = [
             (change.new, assertion)
             for change in changes
-            if change.new and _in_force(change.new)
-            for assertion in change.new.assertions
+            if change.new
+            for assertion in truth.decidable([change.new])
             if assertion not in besides and not (change.old and assertion in change.old.assertions)
         ]
         verdicts = fetched_verdicts(self._source, self._new, [assertion for _, assertion in added])
         for learning, assertion in added:
-            if verdicts[assertion].holds is False:
+            # One that can never be evaluated is an error of its file already.
+            if not verdicts[assertion].holds and not fault(assertion):
                 cause = f"it asserts {assertion}, but {verdicts[assertion].cause}"
                 hint = "correct the assertion, or merge the code that it is about first"
                 yield Finding(Rule.ASSERTION, cause, hint, learning.path, 1, Severity.WARNING)
@@ -110,7 +115,3 @@ class Breakage:
 def _asserting(snapshot: Snapshot) -> Iterator[Learning]:
     found = (readable(snapshot, entry) for entry in mentioning(snapshot, "assertions"))
     return (learning for learning in found if learning and learning.assertions)
-
-
-def _in_force(learning: Learning) -> bool:
-    return learning.active and not learning.expired(today())

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gitmem.checks import neighbours, verification
+from gitmem.checks import neighbours, truth
 from gitmem.checks.changes import refuse_unless_sound
 from gitmem.checks.report import Report
 from gitmem.errors import GitmemError
@@ -56,10 +56,9 @@ def propose(project: Project) -> Upkeep:
         everything = Filters(source=PROJECT, any_environment=True, expired=True)
         learnings = catalog.listing(project, everything).learnings
         files = CommitCode(project.repository, published.commit, published.directory)
-        asserted = {assertion for learning in learnings for assertion in learning.assertions}
-        verdicts = fetched_verdicts(project.own, files, asserted)
+        verdicts = fetched_verdicts(project.own, files, truth.decidable(learnings))
         findings = [
-            *verification.against(learnings, verdicts, files),
+            *truth.findings(learnings, verdicts, files),
             *_decayed(learnings),
             *neighbours.findings(neighbours.among(learnings)),
         ]
@@ -115,7 +114,7 @@ def _is_upkeep(board: Board, branch: str) -> bool:
 def _ground(learning: Learning, verdicts: Verdicts) -> str:
     if learning.expired(today()):
         return f"It expired on {learning.expires}"
-    broken = (it for it in learning.assertions if verdicts[it].holds is False)
+    broken = (it for it in truth.decidable([learning]) if verdicts[it].holds is False)
     return next((f"It asserts {it}, but {verdicts[it].cause}" for it in broken), "")
 
 

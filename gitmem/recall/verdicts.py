@@ -39,6 +39,10 @@ class Ledger:
         self._note(self._code.verdicts(wanted - self._known.keys()))
         return {assertion: self._known[assertion] for assertion in wanted}
 
+    def current(self, assertions: Iterable[Assertion]) -> Verdicts:
+        """Those verdicts that are at hand without a search."""
+        return self._stored(assertions).get(self._place.version, {})
+
     def save(self) -> None:
         """Best effort, and outside any other transaction."""
         rows = [

@@ -17,6 +17,8 @@ _BYTES_A_SECOND = 10_000_000
 _MAX_REPEATS = 100_000
 # Shorter text is in too many files to rule any out.
 _SHORTEST_CLUE = 3
+# A table of states searches three times as fast, and takes up to 1 KB for each byte sought.
+_MOST_TABULATED_BYTES = 100_000
 _SPECIAL = re.compile(r"[.^$*+?{}\[\]\\|()\n]")
 _PIECE = re.compile(
     r"""
@@ -83,10 +85,11 @@ def clues(pattern: str) -> tuple[bytes, ...]:
 
 def holders(texts: Collection[bytes], files: Files) -> dict[bytes, list[str]]:
     """The files that hold each text, from one pass over them however many texts there are."""
-    from ahocorasick_rs import BytesAhoCorasick
+    from ahocorasick_rs import BytesAhoCorasick, Implementation
 
     listed = list(texts)
-    matches = BytesAhoCorasick(listed).find_matches_as_indexes
+    kind = Implementation.DFA if sum(map(len, listed)) <= _MOST_TABULATED_BYTES else None
+    matches = BytesAhoCorasick(listed, implementation=kind).find_matches_as_indexes
     found: dict[bytes, list[str]] = {text: [] for text in listed}
     for path, data in files:
         for number in {number for number, _, _ in matches(data, overlapping=True)}:

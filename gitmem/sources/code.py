@@ -4,15 +4,18 @@ import math
 import os
 import time
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from functools import cache, cached_property
 
 from gitmem.errors import GitError
 from gitmem.git import worktree
-from gitmem.git.entries import Entry
+from gitmem.git.entries import Entry, MissingObject
 from gitmem.git.repository import Repository
+from gitmem.model import layout
 from gitmem.model.learning import Assertion
 from gitmem.rules import targets
 from gitmem.rules.assertions import Code, Verdicts
+from gitmem.sources.shelf import PROJECT, LooseFiles, Shelf
 from gitmem.sources.source import Source
 
 # What is larger than this is data and not code. It counts as empty.
@@ -59,16 +62,26 @@ class WorkTreeCode(Code):
     ) -> None:
         super().__init__(self._listed, self._content, directory)
         self._repository = repository
-        self._root = root = repository.require_work_tree().resolve()
+        self._root = repository.require_work_tree().resolve()
         self._only = only
-        self._is_real = cache(lambda folder: (root / folder).resolve() == root / folder)
+        self._is_real = cache(self._has_no_link)
 
     def has(self, name: str) -> bool:
         return os.path.lexists(f"{self._root}/{name}") or super().has(name)
 
+    def learnings(self) -> Shelf:
+        """Those among these files, even if a sparse checkout leaves them out."""
+        paths = filter(layout.is_learning, targets.under(self._directory, self.paths))
+        plain = (path for path in paths if not os.path.islink(f"{self._root}/{path}"))  # noqa: PTH114
+        return LooseFiles(PROJECT, self._directory, {path: self._content(path) for path in plain})
+
     @cached_property
     def _present(self) -> tuple[set[str], set[str]]:
         return worktree.present_files(self._repository)
+
+    @cached_property
+    def _head(self) -> CommitCode:
+        return CommitCode(self._repository, self._repository.resolve("HEAD"), self._directory)
 
     def _listed(self) -> Iterable[str]:
         if self._only is None:
@@ -78,16 +91,26 @@ class WorkTreeCode(Code):
     def _exists(self, path: str) -> bool:
         return os.path.lexists(f"{self._root}/{path}") or path in self._present[1]
 
+    def _has_no_link(self, folder: str) -> bool:
+        if not folder:
+            return True
+        return self._is_real(folder.rpartition("/")[0]) and not (self._root / folder).is_symlink()
+
     def _content(self, path: str) -> bytes:
         try:
             if not self._is_real(path.rpartition("/")[0]):
                 return b""
-            with os.fdopen(os.open(f"{self._root}/{path}", _FLAGS), "rb", buffering=0) as file:
-                size = os.fstat(file.fileno()).st_size
-                return file.read(size) if 0 < size <= MAX_SEARCHED_BYTES else b""
+            descriptor = os.open(f"{self._root}/{path}", _FLAGS)
+            try:
+                size = os.fstat(descriptor).st_size
+                return os.read(descriptor, size) if size <= MAX_SEARCHED_BYTES else b""
+            finally:
+                os.close(descriptor)
         except FileNotFoundError:
-            # A sparse checkout leaves it out, but git has it.
-            return self._repository.attempt("cat-file", "blob", f":0:{path}").output
+            # A sparse checkout leaves it out, but git has it, unless the clone is partial too.
+            with suppress(MissingObject, KeyError):
+                return self._head.read(path)
+            return b""
         except OSError:
             return b""
 
@@ -100,9 +123,13 @@ def fetched_verdicts(source: Source, code: CommitCode, asserted: Collection[Asse
     return code.verdicts(asserted)
 
 
-def touched_since(repository: Repository, commit: str) -> set[str]:
+def touched_since(repository: Repository, commit: str, folder: str = ".") -> set[str]:
     """The work tree's paths that may differ from `commit`, by their size and time."""
-    differing = ("diff-index", "-z", "--name-only", "--ignore-submodules=dirty", commit, "--")
+
+    def ask(question: tuple[str, ...]) -> str:
+        return repository.git("--literal-pathspecs", *question, "--", folder)
+
+    differing = ("diff-index", "-z", "--name-only", "--ignore-submodules=dirty", commit)
     untracked = ("ls-files", "-z", "--others", "--exclude-standard")
-    listed = f"{repository.git(*differing)}{repository.git(*untracked)}".split("\0")
+    listed = f"{ask(differing)}{ask(untracked)}".split("\0")
     return {path.rstrip("/") for path in listed if path}
