@@ -6,10 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from gitmem.checks.changes import mentioning, readable
 from gitmem.checks.report import Changed
 from gitmem.findings import Finding, Rule, Severity
+from gitmem.git.entries import Difference
+from gitmem.model import layout
 from gitmem.model.learning import Learning
 from gitmem.recall import budget
 from gitmem.sources.snapshot import Snapshot
 
+_UNSHOWN = {"-diff", "binary", "linguist-generated", "linguist-generated=true"}
 _DOWNLOAD = r"\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)\b"
 _SHELL = (
     r"(?:(?:ba|z|da|k|fi)?sh|python[\d.]*|node|perl|ruby|iex|invoke-expression|pwsh|eval|source)\b"
@@ -33,6 +36,7 @@ _RISKS = {
 
 def findings(before: Snapshot, changes: Sequence[Changed]) -> list[Finding]:
     found = [finding for change in changes for finding in of_change(change)]
+    found += _of_roles(before, changes)
     always = [change.new for change in changes if change.new and _always(change.new)]
     if always:
         changed = {change.old.path for change in changes if change.old}
@@ -61,16 +65,46 @@ def of_change(change: Changed) -> Iterator[Finding]:
                 yield _notice(new.path, cause, "every agent that recalls it will read that")
 
 
-def of_paths(changed: Iterable[str]) -> Iterator[Finding]:
-    for path in changed:
-        if path.lower().endswith("/.gitattributes"):
+def of_attributes(after: Snapshot, differences: Iterable[Difference]) -> Iterator[Finding]:
+    """Those in the directory or above it, if they say anything of diffs."""
+    for path, _, entry in differences:
+        folder, _, name = path.rpartition("/")
+        within = layout.inside(after.directory, path)
+        above = not folder or layout.inside(folder, after.directory)
+        if name.lower() != ".gitattributes" or not (entry and entry.is_file):
+            continue
+        if within or (above and _hides_from_diffs(after.read(entry), after.directory)):
             cause = "attributes can keep a learning's changes out of the diff that a reviewer sees"
             yield _notice(path, cause, "look for -diff, binary and linguist-generated")
+
+
+def _of_roles(before: Snapshot, changes: Sequence[Changed]) -> Iterator[Finding]:
+    """Recall takes Security/ for security/, but CODEOWNERS does not."""
+    added = [change.new for change in changes if change.new and not change.old]
+    for learning in added:
+        usual = f"{before.directory}/{learning.role}/"
+        respelt = learning.path.lower().startswith(usual.lower()) and not learning.path.startswith(
+            usual
+        )
+        if respelt and any(path.startswith(usual) for path in before.files):
+            cause = f"this joins the role {learning.role}, but the owners of {usual} are not asked"
+            hint = "move it there"
+            yield Finding(Rule.PATH, cause, hint, learning.path, severity=Severity.WARNING)
 
 
 def changed_policy(path: str) -> Finding:
     cause = "this changes gitmem's policy, which applies to all that is proposed after the merge"
     return _notice(path, cause, "look at secrets.allow, sources and directory above all")
+
+
+def _hides_from_diffs(attributes: bytes, directory: str) -> bool:
+    """For a file at the root, which is mostly about pictures and lock files."""
+    rules = (line.split() for line in attributes.decode(errors="replace").splitlines())
+    return any(
+        _UNSHOWN.intersection(words[1:])
+        and (words[0].strip("*/") in ("", ".md") or directory.rpartition("/")[2] in words[0])
+        for words in rules
+    )
 
 
 def _always(learning: Learning) -> bool:

@@ -1,6 +1,6 @@
 """`check --base`: what a range of commits would publish, under the policy of its base."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 from gitmem import config
@@ -9,10 +9,9 @@ from gitmem.checks.breakage import Breakage
 from gitmem.checks.changes import check_changes, check_whole, readable
 from gitmem.checks.ranges import Range
 from gitmem.checks.report import Changed, Report
-from gitmem.checks.work_tree import config_findings
+from gitmem.checks.work_tree import config_findings, linked_policy
 from gitmem.config import Config
 from gitmem.findings import Finding, Rule
-from gitmem.git.entries import Difference
 from gitmem.model import layout, trailers
 from gitmem.model.wording import counted
 from gitmem.sources.snapshot import Snapshot
@@ -39,13 +38,14 @@ def check_commits(
     breakage = Breakage(source, span.fork, after, outside)
     found = [
         *history.findings(span, policy, inside),
-        *_of_policy(span, after, outside),
         *neighbours.findings(near),
         *neighbours.findings(neighbours.among(list(checked.learnings.values()))),
         *attention.findings(before, changes),
-        *attention.of_paths(inside),
+        *attention.of_attributes(after, differences),
         *breakage.findings(before, changes),
     ]
+    if any(difference.path == config.FILE for difference in outside):
+        found += _of_policy(span, before, after)
     if not span.is_published(policy):
         found += _outdated(span, before, after)
         if proposal or span.is_proposal(policy):
@@ -77,17 +77,23 @@ def _trespass(path: str, policy: Config) -> Finding:
     return Finding(Rule.PATH, cause, "move this to a pull request of its own", path)
 
 
-def _of_policy(span: Range, after: Snapshot, outside: Sequence[Difference]) -> Iterator[Finding]:
-    for difference in outside:
-        if difference.path != config.FILE:
-            continue
-        yield attention.changed_policy(config.FILE)
-        entry = difference.new
-        proposed, faults = config_findings(after.read(entry) if entry and entry.is_file else b"")
-        yield from faults
-        if proposed.directory != after.directory:
-            # Whatever lies in the new directory is published by this change.
-            policy = replace(after.config, directory=proposed.directory)
-            shelf = Snapshot(after.name, after.repository, after.commit, policy)
-            yield from check_whole(shelf, policy).findings
-            yield from history.findings(span, policy, shelf.files)
+def _of_policy(span: Range, before: Snapshot, after: Snapshot) -> Iterator[Finding]:
+    """For a range that changes the configuration."""
+    yield attention.changed_policy(config.FILE)
+    entry = after.entry(config.FILE)
+    if entry and not entry.is_file:
+        yield linked_policy()
+    proposed, faults = config_findings(after.read(entry) if entry and entry.is_file else b"")
+    yield from faults
+    if proposed.directory == after.directory:
+        return
+    # Whatever lies in the new directory is published by this change.
+    policy = replace(after.config, directory=proposed.directory)
+    moved = Snapshot(after.name, after.repository, after.commit, policy)
+    span.source.complete_blobs(it.blob for it in moved.files.values() if it.is_file)
+    checked = check_whole(moved, policy)
+    yield from checked.findings
+    yield from history.findings(span, policy, moved.files)
+    known = {it.blob for it in before.files.values()}
+    new = (it for path, it in checked.learnings.items() if moved.files[path].blob not in known)
+    yield from attention.findings(before, [Changed(None, learning) for learning in new])

@@ -8,7 +8,7 @@ from gitmem.checks import secrets
 from gitmem.checks.ranges import Range
 from gitmem.config import Config
 from gitmem.findings import Finding, Rule
-from gitmem.git.entries import Commit, Entry
+from gitmem.git.entries import SUBMODULE_MODE, Commit, Entry
 from gitmem.model.encoding import decode
 
 if TYPE_CHECKING:
@@ -22,15 +22,15 @@ def findings(span: Range, policy: Config, final: Mapping[str, Entry | None]) -> 
     objects = span.source.repository.objects
     brought = {commit: _brought(objects, commit, policy.directory) for commit in span.commits}
     entries = (entry for changes in brought.values() for entry in changes.values())
-    span.source.complete_blobs(entry.blob for entry in entries if entry and entry.is_file)
+    span.source.complete_blobs(entry.blob for entry in entries if entry and _has_blob(entry))
 
-    seen = {entry.blob for entry in final.values() if entry}
+    seen = {entry.blob for entry in final.values() if entry and entry.is_file}
     for commit, changes in brought.items():
         name = f"commit {commit.id[:12]}"
         for path, entry in changes.items():
             if entry and not final.get(path):
                 yield from secrets.in_text(path, path, policy, f" in a file's name in {name}")
-            if entry and entry.is_file and entry.blob not in seen:
+            if entry and _has_blob(entry) and entry.blob not in seen:
                 seen.add(entry.blob)
                 yield from _in_version(objects, entry, policy, name)
         if changes:
@@ -38,6 +38,11 @@ def findings(span: Range, policy: Config, final: Mapping[str, Entry | None]) -> 
                 commit.message, min(changes), policy, f" in the message of {name}"
             )
             yield from (replace(finding, line=1) for finding in found)
+
+
+def _has_blob(entry: Entry) -> bool:
+    """A link has one too: its target."""
+    return entry.mode != SUBMODULE_MODE
 
 
 def _brought(objects: "Objects", commit: Commit, directory: str) -> dict[str, Entry | None]:

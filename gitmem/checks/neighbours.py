@@ -1,5 +1,6 @@
 """Warnings that a learning lies near another one, or seems to contradict it."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -18,6 +19,7 @@ _MOST_EMBEDDED = 50
 # Within a whole directory, every pair that is merely near would be noise.
 _NEARLY_THE_SAME = 0.6
 _MOST_HOLDERS = 30
+_RULE_FILE = re.compile(r"(?:\.mdc?|rules)$")
 
 
 def of_changes(before: Shelf, changes: Sequence[Changed]) -> dict[str, list[Neighbour]]:
@@ -47,7 +49,7 @@ def among(learnings: Sequence[Learning]) -> dict[str, list[Neighbour]]:
         # Only the latest holders of a term are compared, which keeps the work linear.
         shared = Counter(other for term in terms for other in holders[term][-_MOST_HOLDERS:])
         for other, count in shared.most_common(3):
-            if count >= 0.6 * len(terms):
+            if count >= _NEARLY_THE_SAME * len(terms) and not _siblings(learning, learnings[other]):
                 score = similar.shared_words(learning, learnings[other])
                 if score >= _NEARLY_THE_SAME:
                     found[learning.path].append(
@@ -65,6 +67,16 @@ def findings(found: dict[str, list[Neighbour]]) -> Iterator[Finding]:
             cause = f'this {verb} {other.id}, "{other.summary}"'
             hint = "keep both only if both are true and each adds something"
             yield Finding(Rule.SIMILAR, cause, hint, path, severity=Severity.WARNING)
+
+
+def _siblings(one: Learning, other: Learning) -> bool:
+    """Parts of one imported file share its title, and were written to stand side by side."""
+    imported = all(it.origin.get("source_type") == "tool" and it.evidence for it in (one, other))
+    return (
+        imported
+        and one.evidence[-1] == other.evidence[-1]
+        and bool(_RULE_FILE.search(one.evidence[-1]))
+    )
 
 
 def _words(learning: Learning | None) -> tuple[str, str] | None:

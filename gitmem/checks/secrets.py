@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from gitmem.config import Config
@@ -13,6 +14,8 @@ from gitmem.rules.secrets import find_secrets, redact
 
 _BEFORE_STORING = "nothing was stored; describe where the value is kept, as in $DB_PASSWORD"
 _AFTER_STORING = "remove it; if it was ever pushed, rotate it, since git and the forge keep a copy"
+# Findings repeat their hints and paths.
+_redact = lru_cache(maxsize=256)(redact)
 
 
 def in_text(text: str, path: str, policy: Config, where: str = "") -> list[Finding]:
@@ -59,4 +62,5 @@ def strings(value: Any, depth: int = 0) -> Iterator[str]:
 
 def redacted(finding: Finding) -> Finding:
     """A key, an id or a file's name may itself be the secret."""
-    return replace(finding, message=redact(finding.message), path=redact(finding.path))
+    message, hint, path = map(_redact, (finding.message, finding.hint, finding.path))
+    return replace(finding, message=message, hint=hint, path=path)

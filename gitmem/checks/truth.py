@@ -1,19 +1,12 @@
 """Whether a learning still holds: its assertions, its evidence and its expiry."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from gitmem.checks.report import mending
 from gitmem.findings import Finding, Rule, Severity
-from gitmem.model import globs
 from gitmem.model.learning import Assertion, Learning, today
+from gitmem.rules import evidence
 from gitmem.rules.assertions import Code, Verdict
-
-# Evidence that is plainly a file: src/app.py, src/app.py:12 or docs/guide.md#setup.
-_FILE = re.compile(
-    r"(?:\./)?((?:[\w.@-]+/)*[\w@-][\w.@-]*\.[A-Za-z]\w{0,7})(?::[\d-]+|::\S+|#\S*)?"
-)
-_HOST = re.compile(r"[\w.-]+\.(?:com|org|net|io|dev)(?:/|$)")
 
 
 def in_force(learning: Learning) -> bool:
@@ -44,15 +37,8 @@ def findings(
                 if not (verdict := verdicts[it]).holds:
                     yield _about(learning, Rule.ASSERTION, f"it asserts {it}, but {verdict.cause}")
             for item in learning.evidence:
-                if (named := _file_named(item)) and not code.has(named):
+                if named := evidence.lost_file(item, code.has):
                     yield _about(learning, Rule.REFERENCE, f"its evidence {named} is gone")
-
-
-def _file_named(evidence: str) -> str | None:
-    found = _FILE.fullmatch(evidence.strip())
-    if not found or _HOST.match(found[1]) or globs.leaves_repository(found[1]):
-        return None
-    return found[1]
 
 
 def _about(learning: Learning, rule: Rule, cause: str) -> Finding:

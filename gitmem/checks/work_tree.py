@@ -9,7 +9,7 @@ from gitmem.checks.changes import check_whole
 from gitmem.checks.report import Report
 from gitmem.config import Config
 from gitmem.errors import GitError, NotFound, Refused
-from gitmem.findings import Finding
+from gitmem.findings import Finding, Rule
 from gitmem.git.entries import Entry
 from gitmem.model import layout
 from gitmem.model.wording import counted
@@ -38,6 +38,8 @@ def check_work_tree(project: Project) -> Report:
 def own_policy(project: Project) -> tuple[Config, list[Finding]]:
     """What the work tree's configuration says, and its faults."""
     root = project.repository.require_work_tree()
+    if (root / config.FILE).is_symlink():
+        return Config(), [linked_policy()]
     if not (root / config.FILE).is_file():
         return Config(), []
     return config_findings(Folder(PROJECT, root, "").read(Entry(config.FILE, "")))
@@ -49,6 +51,11 @@ def config_findings(data: bytes) -> tuple[Config, list[Finding]]:
     except Refused as refusal:
         return Config(), list(refusal.findings)
     return Config.from_json(settings), list(map(secrets.redacted, findings))
+
+
+def linked_policy() -> Finding:
+    cause = "the policy is read from a commit, where a symbolic link is not followed"
+    return Finding(Rule.PATH, cause, "use a plain file", config.FILE)
 
 
 def _published_policy(project: Project) -> Config | None:

@@ -111,6 +111,8 @@ class Code:
         except TimeoutError:
             limit = f"{patterns.TIME_LIMIT:g} seconds"
             return Verdict(None, f"its pattern ran past the time limit of {limit}")
+        except MemoryError:
+            return Verdict(None, "its pattern needs too much memory")
         if hit and denies(assertion):
             cause = f"it is found in {hit[0]}" if _greps(assertion) else f"{hit[0]} exists"
             return Verdict(False, cause, *hit)

@@ -20,6 +20,7 @@ _SHORTEST_CLUE = 3
 # A table of states searches three times as fast, and takes up to 1 KB for each byte sought.
 _MOST_TABULATED_BYTES = 100_000
 _SPECIAL = re.compile(r"[.^$*+?{}\[\]\\|()\n]")
+_RECURSION = re.compile(r"(?<!\\)(?:\\\\)*\(\?(?:R|[+-]?\d|&|P[>&])")
 _PIECE = re.compile(
     r"""
     (?: \\(?P<escaped>[!-/:-@\[-`{-~ ])
@@ -46,7 +47,7 @@ def fault(pattern: str) -> str | None:
 
 
 def search(pattern: str, files: Files) -> tuple[str, int] | None:
-    """The path and the line of the first match. Raises `TimeoutError`."""
+    """The path and the line of the first match. Raises `TimeoutError` or `MemoryError`."""
     if not _SPECIAL.search(pattern):
         wanted = pattern.encode(errors="replace")
         places = ((path, data, data.find(wanted)) for path, data in files)
@@ -105,6 +106,8 @@ def _compiled(pattern: str) -> "Pattern[str]":
     inner = max(map(int, re.findall(r"(?<![)}])\{\s*(\d+)", pattern)), default=1)
     if outer * max(inner, 1) > _MAX_REPEATS:
         raise ValueError(f"its counted repeats multiply to more than {_MAX_REPEATS}")
+    if _RECURSION.search(pattern):
+        raise ValueError("it calls itself, which can take any amount of memory")
     try:
         return regex.compile(pattern, regex.MULTILINE)
     except (regex.error, RecursionError, OverflowError):

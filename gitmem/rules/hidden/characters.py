@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 
 _INVISIBLE = re.compile(
-    "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180e"
+    "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f"
     "\u200b-\u200f\u2028-\u202e\u2060-\u206f\u3164\ud800-\udfff\ufe00-\ufe0f\ufeff\uffa0"
     "\ufff0-\ufffb\ufffe\uffff\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
 )
@@ -41,7 +41,7 @@ def _is_needed(text: str, at: int) -> bool:
         return _written_in(before, _JOINING_SCRIPTS)
     if char == "\u200b":
         return _written_in(before, _UNSPACED_SCRIPTS)
-    if char == "\u180e":
+    if "\u180b" <= char <= "\u180f":
         return _written_in(before, ("MONGOLIAN",))
     if char in "\u200e\u200f\u061c":
         nearby = text[max(at - 20, 0) : at + 20].replace("\u200f", "").replace("\u061c", "")

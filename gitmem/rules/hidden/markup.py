@@ -12,17 +12,20 @@ if TYPE_CHECKING:
 
 # Most texts have none of these, and need no Markdown parser.
 _SUSPECT = re.compile(r"<!--|<script|<style|\]:\s*(?:#|<>)", re.IGNORECASE)
-_HIDING = re.compile(
-    r"""[\s/"']hidden(?![\w-])|display\s*:\s*none|visibility\s*:\s*hidden""", re.IGNORECASE
-)
+_HIDDEN = re.compile(r"""[\s/"']hidden(?![\w-])""", re.IGNORECASE)
+_UNSEEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _QUOTED = re.compile(r""""[^"]*"|'[^']*'""")
+# In a link's address, title or label, a backtick opens no code span.
+_LINK = re.compile(r"\][(\[]|<[^\s<>`]*+`")
+# The inline parser can take time that grows with the square of a paragraph's length.
+_LONGEST_PARSED = 5000
 _TOKEN = re.compile(
     r"""
       (?P<escape>\\[^\n])
     | (?P<ticks>`+)
     | (?P<comment><!--)
     | <(?P<raw>script|style)(?![\w-])
-    | <(?P<tag>[a-z][\w-]*+)(?P<attributes>[\s/](?:"[^"]*"|'[^']*'|[^<>"'`])*+)?>
+    | <(?P<tag>[a-z][\w-]*+)(?P<attributes>[\s/](?:=\s*"[^"]*"|=\s*'[^']*'|[^<>])*+)?(?:>|(?=<))
     | (?P<note>^[ ]{0,3}\[[^\[\]\n]+\]:[ \t]*(?:\#|<>)(?:[ \t]+["'(].*)?$)  # [//]: # (a comment)
     """,
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
@@ -43,7 +46,9 @@ class _Block(NamedTuple):
 
 
 def spans(text: str) -> Iterator[Span]:
-    if not _SUSPECT.search(text) and not ("<" in text and _HIDING.search(text)):
+    if not _SUSPECT.search(text) and not (
+        "<" in text and (_HIDDEN.search(text) or _UNSEEN.search(text))
+    ):
         return
     blocks = _blocks(text)
     at = 0
@@ -56,12 +61,19 @@ def spans(text: str) -> Iterator[Span]:
             at = token.end() if kind else token.start() + 1
         elif token["ticks"]:
             at = _after_code_span(text, token, block) if kind else token.end()
+        elif kind and token["tag"] and not _is_well_formed(token):
+            # Markdown shows it as text. Only a block of HTML reaches a browser, which forgives it.
+            at = token.start() + 1
         elif hidden := _hidden(text, token):
             yield hidden
             at = hidden.end
         else:
-            # Only a well-formed tag outranks a code span, and the rest of a tag may hide another.
+            # The rest of a tag may hide another.
             at = token.start() + 1 if "<" in token[0][1:] else token.end()
+
+
+def _is_well_formed(tag: re.Match[str]) -> bool:
+    return tag[0].endswith(">") and not re.search("[\"'`]", _QUOTED.sub("", tag[0]))
 
 
 def _hidden(text: str, token: re.Match[str]) -> Span | None:
@@ -74,8 +86,8 @@ def _hidden(text: str, token: re.Match[str]) -> Span | None:
     if name := token["raw"]:
         return Span(start, _element_end(text, token, name), f"a <{name.lower()}> element")
     # "hidden" counts as an attribute's name, and the two styles count within a value.
-    attributes = _QUOTED.sub(lambda m: m[0] if ":" in m[0] else '""', token["attributes"] or "")
-    if _HIDING.search(attributes):
+    attributes = token["attributes"] or ""
+    if _HIDDEN.search(_QUOTED.sub('""', attributes)) or _UNSEEN.search(attributes):
         return Span(start, _element_end(text, token, token["tag"]), "a hidden element")
     return None
 
@@ -107,16 +119,31 @@ def _after_code_span(text: str, opening: re.Match[str], block: _Block) -> int:
 def _blocks(text: str) -> list[_Block]:
     offsets = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
     blocks = [_Block(-1, 0, "")]
-    for token in _parser().parse(text.replace("\r", " ")):
+    references: dict[str, object] = {}
+    for token in _parser(inline=False).parse(text.replace("\r", " "), references):
         if token.map and token.type in ("fence", "code_block", "inline", "tr_open"):
             block = _Block(offsets[token.map[0]], offsets[token.map[1]], token.type)
             if block.start >= blocks[-1].end:
                 blocks.append(block)
+        if token.type == "inline" and _only_looks_like_code(token.content, references):
+            blocks[-1] = blocks[-1]._replace(kind="")
     return blocks
 
 
+def _only_looks_like_code(paragraph: str, references: dict[str, object]) -> bool:
+    """Whether backticks in a link may pair up around markup that is then hidden after all."""
+    if "`" not in paragraph or not _LINK.search(paragraph):
+        return False
+    if len(paragraph) > _LONGEST_PARSED:
+        return True
+    pieces = _parser(inline=True).parseInline(paragraph, references)[0].children or ()
+    tags = (_TOKEN.match(piece.content) for piece in pieces if piece.type == "html_inline")
+    return any(tag and _hidden(tag.string, tag) for tag in tags)
+
+
 @cache
-def _parser() -> "MarkdownIt":
+def _parser(*, inline: bool) -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark").enable("table").disable("inline")
+    parser = MarkdownIt("commonmark").enable("table")
+    return parser if inline else parser.disable("inline")
