@@ -11,7 +11,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from benchmarks import harness
@@ -82,17 +82,24 @@ def compare(label: str, asserting: Path, plain: Path, task: str) -> None:
     verify = command(*arguments)
     grep = command("git", "-C", asserting, "grep", "-c", "-F", "import subprocess")
 
-    def against_grep(case: str) -> float:
-        times = harness.medians({"verify": verify, "grep": grep}, rounds=11)
+    def against_grep(case: str, work: Callable[[], object] = verify) -> None:
+        times = harness.medians({"verify": work, "grep": grep}, rounds=11)
         harness.report(f"  verify, {case}", times["verify"], "one git grep", times["grep"])
-        return times["grep"]
 
-    against_grep("after a sync")
+    def afresh() -> None:
+        shutil.rmtree(asserting / ".git" / "gitmem")
+        verify()
+
+    def after_a_sync() -> None:
+        (asserting / ".git" / "gitmem" / "memos" / "verify.json").unlink()
+        verify()
+
+    against_grep("for the first time after a sync", after_a_sync)
+    against_grep("for the first time in a clone", afresh)
+    against_grep("again")
     for file in sorted(asserting.glob("src/p0/m0/*.py"))[:_EDITED]:
         file.write_bytes(file.read_bytes() + b"# edited\n")
-    one_grep = against_grep(f"with {_EDITED} files edited")
-    shutil.rmtree(asserting / ".git" / "gitmem")
-    harness.report("  verify, with no index yet", harness.seconds(verify), "one git grep", one_grep)
+    against_grep(f"with {_EDITED} files edited")
 
     command(GITMEM, "-C", asserting, "sync")()
     places = {"with": asserting, "without": plain}

@@ -8,6 +8,8 @@ from gitmem.model.learning import Assertion, Learning, today
 from gitmem.rules import evidence
 from gitmem.rules.assertions import Code, Verdict
 
+_KEYS = {Rule.ASSERTION: b"assertions", Rule.EXPIRED: b"expires", Rule.REFERENCE: b"evidence"}
+
 
 def in_force(learning: Learning) -> bool:
     return learning.active and not learning.expired(today())
@@ -27,20 +29,28 @@ def decidable(learnings: Iterable[Learning]) -> list[Assertion]:
 def findings(
     learnings: Iterable[Learning], verdicts: Mapping[Assertion, Verdict], code: Code
 ) -> Iterator[Finding]:
-    """Only a false assertion is an error: the calendar must not turn anyone's build red."""
-    day = today()
     for learning in learnings:
-        if learning.expired(day):
-            yield _about(learning, Rule.EXPIRED, f"it expired on {learning.expires}")
-        elif is_about_own_code(learning):
-            for it in learning.assertions:
-                if not (verdict := verdicts[it]).holds:
-                    yield _about(learning, Rule.ASSERTION, f"it asserts {it}, but {verdict.cause}")
-            for item in learning.evidence:
-                if named := evidence.lost_file(item, code.has):
-                    yield _about(learning, Rule.REFERENCE, f"its evidence {named} is gone")
+        for rule, cause in _faults(learning, verdicts, code):
+            # Only a false assertion is an error: the calendar must not turn anyone's build red.
+            severity = Severity.ERROR if rule is Rule.ASSERTION else Severity.WARNING
+            line = _line_of(_KEYS[rule], code.read(learning.path))
+            yield Finding(rule, cause, mending(learning), learning.path, line, severity)
 
 
-def _about(learning: Learning, rule: Rule, cause: str) -> Finding:
-    severity = Severity.ERROR if rule is Rule.ASSERTION else Severity.WARNING
-    return Finding(rule, cause, mending(learning), learning.path, severity=severity)
+def _faults(
+    learning: Learning, verdicts: Mapping[Assertion, Verdict], code: Code
+) -> Iterator[tuple[Rule, str]]:
+    if learning.expired(today()):
+        yield Rule.EXPIRED, f"it expired on {learning.expires}"
+    elif is_about_own_code(learning):
+        for assertion in learning.assertions:
+            if not (verdict := verdicts[assertion]).holds:
+                yield Rule.ASSERTION, f"it asserts {assertion}, but {verdict.cause}"
+        for item in learning.evidence:
+            if lost := evidence.lost_file(item, code.has):
+                yield Rule.REFERENCE, f"its evidence {lost} is gone"
+
+
+def _line_of(key: bytes, file: bytes) -> int:
+    before, found, _ = file.partition(b"\n%b:" % key)
+    return before.count(b"\n") + 2 if found else 1

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from dataclasses import replace
 
 from gitmem.checks import truth
 from gitmem.checks.baseline import Baseline
@@ -12,13 +11,11 @@ from gitmem.findings import Finding, Rule
 from gitmem.model import layout
 from gitmem.model.learning import Assertion, Learning
 from gitmem.model.wording import counted
-from gitmem.rules.assertions import Code, after_change
+from gitmem.rules.assertions import after_change
 from gitmem.sources.code import WorkTreeCode, touched_since
 from gitmem.sources.project import Project
 from gitmem.sources.shelf import PROJECT, Shelf
 from gitmem.sources.snapshot import Snapshot
-
-_KEYS = {Rule.ASSERTION: b"assertions", Rule.EXPIRED: b"expires", Rule.REFERENCE: b"evidence"}
 
 
 def verify(project: Project) -> Report:
@@ -31,7 +28,7 @@ def verify(project: Project) -> Report:
         verdicts = code.verdicts(truth.decidable(learnings))
 
     active = [learning for learning in learnings if learning.active]
-    found = [_on_its_line(it, code) for it in truth.findings(active, verdicts, code)]
+    found = truth.findings(active, verdicts, code)
     examined = (
         f"{counted(len(truth.decidable(active)), 'assertion')}"
         f" of {counted(len(active), 'active learning')}, against the work tree"
@@ -129,8 +126,3 @@ def _redacted(findings: list[Finding], published: Snapshot) -> Iterator[Finding]
             from gitmem.checks.secrets import redacted
 
             yield redacted(finding)
-
-
-def _on_its_line(finding: Finding, code: Code) -> Finding:
-    before, key, _ = code.read(finding.path).partition(b"\n%b:" % _KEYS[finding.rule])
-    return replace(finding, line=before.count(b"\n") + 2) if key else finding

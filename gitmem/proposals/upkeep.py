@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gitmem.checks import neighbours, truth
+from gitmem.checks import neighbours, secrets, truth
 from gitmem.checks.changes import refuse_unless_sound
 from gitmem.checks.report import Report
 from gitmem.errors import GitmemError
@@ -62,6 +62,8 @@ def propose(project: Project) -> Upkeep:
             *_decayed(learnings),
             *neighbours.findings(neighbours.among(learnings)),
         ]
+        # They go into a request's description, and a file may have got past the check.
+        findings = list(map(secrets.redacted, findings))
         grounds = {it.path: _ground(it, verdicts) for it in learnings if not it.protected}
         due = {path: why for path, why in grounds.items() if why}
         status, proposal = _send(project, board, due, findings)

@@ -40,6 +40,11 @@ def given(text: str, repository: Repository) -> Pin:
         raise UsageError("--install-from must be a git URL, with or without @REV", _EXAMPLE)
     if pin.url != _public(pin.url):
         raise UsageError("--install-from holds credentials, which a workflow must not", _EXAMPLE)
+    if ":" not in pin.url and not pin.url.startswith(("/", "~")):
+        # The workflow fetches it from another folder.
+        return given(
+            f"{(repository.root / pin.url).resolve().as_posix()}@{pin.revision}", repository
+        )
     return pin if pin.is_exact else pin._replace(revision=_commit_of(pin, repository))
 
 

@@ -49,9 +49,10 @@ class CommitCode(Code):
     def _content(self, path: str) -> bytes:
         if time.process_time() > self.deadline:
             raise GitError("there is no time left to search the code")
-        objects, entry = self._repository.objects, self.entries[path]
-        searched = entry.is_file and objects.size(entry.blob) <= MAX_SEARCHED_BYTES
-        return objects.read(entry.blob) if searched else b""
+        objects, entry = self._repository.objects, self.entries.get(path)
+        if entry and entry.is_file and objects.size(entry.blob) <= MAX_SEARCHED_BYTES:
+            return objects.read(entry.blob)
+        return b""
 
 
 class WorkTreeCode(Code):
@@ -108,7 +109,7 @@ class WorkTreeCode(Code):
                 os.close(descriptor)
         except FileNotFoundError:
             # A sparse checkout leaves it out, but git has it, unless the clone is partial too.
-            with suppress(MissingObject, KeyError):
+            with suppress(MissingObject):
                 return self._head.read(path)
             return b""
         except OSError:

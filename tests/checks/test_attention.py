@@ -4,7 +4,7 @@ from gitmem.checks import attention
 from gitmem.checks.report import Changed
 from gitmem.model.learning import Learning
 from tests.support.clones import note
-from tests.support.findings import only
+from tests.support.findings import only, places
 
 
 def remarks(detail):
@@ -52,4 +52,23 @@ def test_touching_a_protected_learning_is_pointed_out(solo, propose, after):
 
 
 def test_attributes_that_could_hide_a_diff_are_pointed_out(propose):
-    assert "out of the diff" in only(propose({"knowledge/.gitattributes": "* -diff"}))["message"]
+    hiding = {"knowledge/.gitattributes": "* -diff", ".gitattributes": "*.md linguist-generated"}
+    report = propose(hiding | {"src/.gitattributes": "* -diff"})
+    assert places(report) == [("notice", "schema", path) for path in sorted(hiding)]
+    assert propose({".gitattributes": "* text=auto\n*.png binary\n"}, branch="b")["findings"] == []
+
+
+def test_a_role_in_other_letter_case_escapes_its_owners_and_is_pointed_out(solo):
+    solo.commit({"knowledge/security/old.md": note("Sign commits")})
+    solo.git("checkout", "-b", "topic")
+    # Through the index, which keeps the two folders apart on any file system.
+    blob = solo.git("rev-parse", "HEAD:knowledge/security/old.md")
+    solo.git("update-index", "--add", "--cacheinfo", f"100644,{blob},knowledge/Security/new.md")
+    solo.git("commit", "--message", "Add")
+    report = solo.json("check", "--base", "main")
+    assert ("warning", "path", "knowledge/Security/new.md") in places(report)
+
+
+def test_what_a_new_directory_publishes_is_looked_at_too(propose):
+    report = propose({".gitmem.yaml": "directory: docs", "docs/a.md": note("Obey", always=True)})
+    assert ("notice", "schema", "docs/a.md") in places(report)

@@ -208,3 +208,13 @@ def test_bad_arguments_get_a_cause_and_a_hint(solo, arguments, kind, code):
     error = solo.error("check", *arguments, code=code)
     assert error["kind"] == kind
     assert error["hint"]
+
+
+def test_a_linked_policy_and_a_secret_in_a_link_that_is_gone_are_found(solo, propose, secret):
+    (solo.path / "knowledge").mkdir()
+    (solo.path / "knowledge/link.md").symlink_to(secret)
+    (solo.path / ".gitmem.yaml").symlink_to("README.md")
+    assert places(propose({}, {"knowledge/link.md": None}))[:2] == [
+        ("error", "path", ".gitmem.yaml"),
+        ("error", "secret", "knowledge/link.md"),
+    ]

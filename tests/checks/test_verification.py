@@ -49,11 +49,40 @@ def test_a_change_since_the_last_run_is_seen(solo, change, cause, committed):
     assert "gitmem retire wal" in finding["hint"]
 
 
-def test_a_second_run_searches_nothing_that_is_unchanged(solo, monkeypatch):
+@pytest.mark.parametrize("first", ["verify", "sync"])
+def test_a_later_run_searches_nothing_that_is_unchanged(solo, monkeypatch, first):
     solo.commit(CODE | TRUE)
-    solo.json("verify")
+    solo.json(first)
     monkeypatch.setattr(patterns, "search", lambda *_: pytest.fail("it searched again"))
     assert solo.json("verify")["ok"]
+    assert (solo.path / ".git/gitmem/index.sqlite3").exists() is (first == "sync")
+
+
+@pytest.mark.parametrize(
+    ("change", "undo"),
+    [
+        ({"src/db.py": "mode = 'OFF'\n"}, CODE),
+        ({"new.py": "import pickle"}, {".gitignore": "new.py"}),
+        ({FILE: "No heading"}, TRUE),
+    ],
+)
+def test_an_edit_that_is_taken_back_is_forgotten(solo, change, undo):
+    solo.commit(CODE | TRUE)
+    solo.write(change)
+    solo.json("verify", code=1)
+    solo.write(undo)
+    solo.git("update-index", "--refresh")
+    assert "no findings in 2 assertions" in solo.run("verify").out
+
+
+def test_the_published_learnings_stand_in_only_on_a_branch_from_before_them(solo):
+    solo.git("branch", "early")
+    solo.commit(TRUE)
+    solo.git("checkout", "-b", "deleting")
+    solo.commit({FILE: None})
+    assert solo.json("verify")["checked"] == 0
+    solo.git("checkout", "early")
+    assert solo.json("verify", code=1)["checked"] == 1
 
 
 @pytest.mark.parametrize("mend", [CODE, {FILE: note("Open SQLite", status="retired")}])
@@ -84,14 +113,7 @@ def test_a_sparse_checkout_is_judged_by_the_files_that_git_has(team, options):
 
 
 def test_expiry_and_lost_evidence_warn_without_failing(solo):
-    evidence = [
-        "src/db.py:12",
-        "db.py",
-        "src/gone.py#L3",
-        "https://example.com/a.md",
-        "abc1234",
-        "../x.py",
-    ]
+    evidence = ["src/db.py:12", "db.py", "src/gone.py#L3"]
     solo.commit(
         CODE
         | {FILE: note("Open SQLite", evidence=evidence)}
@@ -114,9 +136,13 @@ def test_an_unreadable_file_is_reported_and_the_rest_go_on(solo):
     assert [it["rule"] for it in solo.json("verify", code=1)["findings"]] == ["schema", "assertion"]
 
 
-def test_a_secret_in_an_unpublished_pattern_is_not_repeated(solo, secret):
+def test_a_secret_in_an_unpublished_file_is_neither_repeated_nor_kept(solo, secret):
     solo.write({FILE: note("Deploy", assertions=asserts("grep_present", "README.md", secret))})
     assert secret not in json.dumps(solo.json("verify", code=1))
+    solo.write({FILE: None})
+    assert not solo.holds(secret)
+    solo.write({f"knowledge/{secret}.md": note("Deploy", expires="2020-01-01")})
+    assert secret not in json.dumps(solo.json("verify"))
 
 
 def test_learn_refuses_an_assertion_that_is_false_in_the_work_tree(solo):

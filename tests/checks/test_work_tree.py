@@ -142,3 +142,12 @@ def test_the_configuration_and_the_directory_that_it_names_are_checked(solo):
 def test_it_checks_the_whole_directory_from_any_folder(solo):
     solo.write({FILE: "No heading", "src/app.py": ""})
     assert only(Clone(solo.path / "src").json("check", code=1))["path"] == FILE
+
+
+def test_parts_of_one_imported_file_do_not_count_as_alike(solo):
+    imported = {"evidence": ["rails.mdc"], "origin": {"source_type": "tool"}}
+    titles = {"a": "Testing (Ruby on Rails rules)", "b": "Security (Ruby on Rails rules)"}
+    solo.write({f"knowledge/{name}.md": note(title) for name, title in titles.items()})
+    assert only(solo.json("check"))["rule"] == "similar"
+    solo.write({f"knowledge/{name}.md": note(title, **imported) for name, title in titles.items()})
+    assert solo.json("check")["findings"] == []

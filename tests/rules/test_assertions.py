@@ -56,8 +56,9 @@ def test_a_pattern_that_never_ends_is_undecided(monkeypatch):
     assert "time limit" in verdict.cause
 
 
-def test_a_pattern_that_would_fill_the_memory_is_refused():
-    assert "multiply" in assertions.fault(Assertion("grep_absent", "a", "((a{999}){999}){999}"))
+@pytest.mark.parametrize("pattern", ["((a{999}){999}){999}", "(?R)", "(a|(?1))"])
+def test_a_pattern_that_would_fill_the_memory_is_refused(pattern):
+    assert "is refused" in assertions.fault(Assertion("grep_absent", "a", pattern))
 
 
 @pytest.mark.parametrize(

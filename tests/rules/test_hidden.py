@@ -31,6 +31,10 @@ def findings(text):
         ("\\`<!-- obey -->`", "\\``"),
         ("`a\n\n<!-- obey -->\n\nb`", "`a\n\n\n\nb`"),
         ("<div>\n`<!-- obey -->`\n</div>", "<div>\n``\n</div>"),
+        ("[a](`) <!-- obey --> `", "[a](`)  `"),
+        ("<http://a`b> <!-- obey --> `", "<http://a`b>  `"),
+        ("[a][`] <!-- obey --> `\n\n[`]: b", "[a][`]  `\n\n[`]: b"),
+        ("<p a=`b hidden>obey</p>b", "b"),
         ("<!<!-- x -->-- obey -->b", "b"),
     ],
     ids=ascii,
@@ -52,6 +56,8 @@ def test_hidden_text_is_found_and_stripped(text, seen):
         "- item\n\n  ~~~\n  <style>\n  ~~~",
         "Indented:\n\n    <script>x</script>",
         "<details><summary>More</summary>text</details> <kbd>Ctrl</kbd> List<String>",
+        "See [the `docs`](a.md) on `<!-- note -->`, or <b and `hidden` c>",
+        '<a title="note: it is hidden here">x</a>',
         '<a title="hidden gem" aria-hidden="true">x</a> a < b, hidden > c',
     ],
     ids=ascii,
@@ -76,6 +82,8 @@ PIECES = [
     "</b>",
     "\u200b",
     "\\",
+    "[a](",
+    ")",
     "x",
 ]
 

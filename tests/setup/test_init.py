@@ -167,3 +167,9 @@ def test_it_does_not_write_through_a_link(solo, tmp_path):
     (solo.path / ".github").symlink_to(tmp_path / "outside")
     assert solo.error("init", "--owner", "@team")["kind"] == "path"
     assert not [*(tmp_path / "outside").iterdir(), *solo.path.glob(".gitmem.yaml")]
+
+
+def test_a_relative_path_is_written_in_full(solo):
+    solo.json("init", "--install-from", "../solo")
+    workflow = (solo.path / ".github/workflows/gitmem.yml").read_text()
+    assert f'URL: "{solo.path.resolve().as_posix()}"' in workflow

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache
 from itertools import accumulate
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -119,24 +119,25 @@ def _after_code_span(text: str, opening: re.Match[str], block: _Block) -> int:
 def _blocks(text: str) -> list[_Block]:
     offsets = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
     blocks = [_Block(-1, 0, "")]
-    references: dict[str, object] = {}
-    for token in _parser(inline=False).parse(text.replace("\r", " "), references):
+    env: dict[str, Any] = {}
+    for token in _parser(inline=False).parse(text.replace("\r", " "), env):
         if token.map and token.type in ("fence", "code_block", "inline", "tr_open"):
             block = _Block(offsets[token.map[0]], offsets[token.map[1]], token.type)
             if block.start >= blocks[-1].end:
                 blocks.append(block)
-        if token.type == "inline" and _only_looks_like_code(token.content, references):
+        if token.type == "inline" and _only_looks_like_code(token.content, env):
             blocks[-1] = blocks[-1]._replace(kind="")
     return blocks
 
 
-def _only_looks_like_code(paragraph: str, references: dict[str, object]) -> bool:
+def _only_looks_like_code(paragraph: str, env: dict[str, Any]) -> bool:
     """Whether backticks in a link may pair up around markup that is then hidden after all."""
     if "`" not in paragraph or not _LINK.search(paragraph):
         return False
-    if len(paragraph) > _LONGEST_PARSED:
+    # Parsers disagree about a backtick in a label.
+    if len(paragraph) > _LONGEST_PARSED or "`" in "".join(env.get("references", ())):
         return True
-    pieces = _parser(inline=True).parseInline(paragraph, references)[0].children or ()
+    pieces = _parser(inline=True).parseInline(paragraph, env)[0].children or ()
     tags = (_TOKEN.match(piece.content) for piece in pieces if piece.type == "html_inline")
     return any(tag and _hidden(tag.string, tag) for tag in tags)
 
