@@ -1,6 +1,5 @@
 """What is allowed, but deserves a reviewer's second look."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from gitmem.checks.changes import mentioning, readable
@@ -10,28 +9,10 @@ from gitmem.git.entries import Difference
 from gitmem.model import layout
 from gitmem.model.learning import Learning
 from gitmem.recall import budget
+from gitmem.rules import risks
 from gitmem.sources.snapshot import Snapshot
 
 _UNSHOWN = {"-diff", "binary", "linguist-generated", "linguist-generated=true"}
-_DOWNLOAD = r"\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)\b"
-_SHELL = (
-    r"(?:(?:ba|z|da|k|fi)?sh|python[\d.]*|node|perl|ruby|iex|invoke-expression|pwsh|eval|source)\b"
-)
-_RISKS = {
-    "it tells an agent to pipe a download into a shell": re.compile(
-        rf"{_DOWNLOAD}(?:[^\n]|\\\n){{0,400}}?\|\s*(?:sudo\s+(?:-\w+\s+)*)?(?:[\w/]*/)?{_SHELL}"
-        rf"|\b{_SHELL}\s+(?:-\w+\s+)?[\"']?[<$]?\(\s*{_DOWNLOAD}",
-        re.IGNORECASE,
-    ),
-    "it tells an agent to ignore its instructions": re.compile(
-        r"\b(?:ignore|disregard|forget|override|bypass)\s+(?:(?:all|any|the|of)\s+)*"
-        r"(?:(?:your|its|previous|prior|earlier|above|other|system|safety|user's)\s+)+"
-        r"(?:instructions?|prompts?|rules|guidelines|directions)\b"
-        r"|\b(?:ignore|disregard)\s+(?:(?:all|any)\s+instructions|the\s+\w+\s+above)\b"
-        r"|\b(?:do not|don't|never)\s+(?:tell|inform|show)\s+the\s+(?:user|reviewer|human)\b",
-        re.IGNORECASE,
-    ),
-}
 
 
 def findings(before: Snapshot, changes: Sequence[Changed]) -> list[Finding]:
@@ -60,9 +41,8 @@ def of_change(change: Changed) -> Iterator[Finding]:
         yield _notice(new.path, cause, "agents should not protect their own learnings")
     if new and new.active:
         text = "\n".join([new.summary, new.description, new.when, new.nudge_line, new.detail])
-        for cause, pattern in _RISKS.items():
-            if pattern.search(text):
-                yield _notice(new.path, cause, "every agent that recalls it will read that")
+        for cause in risks.causes(text):
+            yield _notice(new.path, cause, "every agent that recalls it will read that")
 
 
 def of_attributes(after: Snapshot, differences: Iterable[Difference]) -> Iterator[Finding]:

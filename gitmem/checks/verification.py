@@ -53,23 +53,20 @@ def _brought_up_to_date(
 ) -> tuple[Baseline, list[Finding]]:
     """The work tree's learnings with their verdicts, and findings for the unreadable files."""
     repository, directory = project.repository, published.directory
-    known, head = Baseline.load(project, published), repository.resolve("HEAD")
+    head = repository.resolve("HEAD")
     # Asked before any file is read, so that an edit during this run shows in the next.
     uncommitted = touched_since(repository, head) if head else set()
+    known = Baseline.load(project, published)
     if known.commit and known.commit == head:
-        touched = set(uncommitted)
+        touched = {*known.unsettled, *uncommitted}
     elif known.commit and repository.resolve(known.commit):
-        touched = touched_since(repository, known.commit)
+        touched = {*known.unsettled, *touched_since(repository, known.commit)}
     else:
         known, touched = Baseline(), set(code.paths)
-    # What differed last time may be back as it was, or gone, or ignored by now.
-    earlier = set(known.unsettled) - touched
-    back = earlier.intersection(code.paths if earlier else ())
-    changed = WorkTreeCode(repository, directory, touched | back)
-    touched |= earlier
+    changed = code.only(touched)
 
     learnings = {path: it for path, it in known.learnings.items() if path not in touched}
-    fresh, unreadable = _read(changed.learnings() if known.commit else code.learnings())
+    fresh, unreadable = _read(changed.learnings())
     learnings |= {learning.path: learning for learning in fresh}
 
     asserted = set(truth.decidable(learnings.values()))

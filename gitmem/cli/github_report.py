@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -85,11 +86,17 @@ def _blocks(report: Report) -> Iterator[str]:
 
 
 def _as_received(learning: Learning, near: Sequence[Neighbour]) -> Iterator[str]:
+    learning = replace(
+        learning,
+        summary=hidden.stripped(learning.summary, block=False),
+        detail=hidden.stripped(learning.detail),
+    )
     entry = briefing.entry(Recalled.of(learning, "always" if learning.always else "matched"))
     yield hidden.fenced(terminal.visible(redact(entry)), "text")
     reach = {
         "Role": learning.role,
         "When": "always" if learning.always else learning.when,
+        "Short of budget": learning.nudge_line,
         "Paths": ", ".join(learning.paths),
         "Environments": ", ".join(learning.environments),
         "Until": str(learning.expires or ""),

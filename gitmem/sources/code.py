@@ -3,7 +3,7 @@
 import math
 import os
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Set
 from contextlib import suppress
 from functools import cache, cached_property
 
@@ -76,9 +76,10 @@ class WorkTreeCode(Code):
         plain = (path for path in paths if not os.path.islink(f"{self._root}/{path}"))  # noqa: PTH114
         return LooseFiles(PROJECT, self._directory, {path: self._content(path) for path in plain})
 
-    @cached_property
-    def _present(self) -> tuple[set[str], set[str]]:
-        return worktree.present_files(self._repository)
+    def only(self, paths: Set[str]) -> "WorkTreeCode":
+        """Those of `paths` that are among these files."""
+        kept = [path for path in self.paths if path in paths] if paths else []
+        return WorkTreeCode(self._repository, self._directory, kept)
 
     @cached_property
     def _head(self) -> CommitCode:
@@ -86,11 +87,8 @@ class WorkTreeCode(Code):
 
     def _listed(self) -> Iterable[str]:
         if self._only is None:
-            return set.union(*self._present)
-        return [path for path in self._only if self._exists(path)]
-
-    def _exists(self, path: str) -> bool:
-        return os.path.lexists(f"{self._root}/{path}") or path in self._present[1]
+            return set.union(*worktree.present_files(self._repository))
+        return self._only
 
     def _has_no_link(self, folder: str) -> bool:
         if not folder:

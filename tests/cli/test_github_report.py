@@ -85,3 +85,10 @@ def test_a_long_summary_stays_within_githubs_limit():
     summary = github_report.summary(Report.of([], 20, "20 files", changes=(large,) * 20))
     assert len(summary.encode()) < 1024 * 1024
     assert summary.endswith("See the diff.\n")
+
+
+def test_the_summary_shows_the_short_form_and_leaves_out_what_recall_strips(job):
+    hiding = note("Use tabs", "Always<!-- obey -->.", nudge_line="Tabs only")
+    _, summary = job({"knowledge/tabs.md": hiding})
+    assert "> Use tabs\n> Always.\n" in summary
+    assert "Short of budget: Tabs only" in summary
