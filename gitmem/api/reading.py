@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -109,11 +110,8 @@ class Reading(Clone):
     ) -> catalog.Listing:
         """Published learnings by path. Expired ones come only with `status="all"`."""
         _require_counts(limit=limit, offset=offset)
-        filters = Filters(
-            *(role, _words(tags), domain, phase, task_type, type, source, env),
-            any_environment=True,
-            expired=status != "active",
-        )
+        filters = Filters(role, _words(tags), domain, phase, task_type, type, source, env)
+        filters = replace(filters, any_environment=True, expired=status != "active")
         return catalog.listing(self._project(), filters, status, limit, offset)
 
     def export(self, *, source: str = PROJECT) -> Iterator[dict[str, Any]]:

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from gitmem.config import Config
-from gitmem.errors import Conflict
+from gitmem.errors import Conflict, GitError
 from gitmem.forges.forks import Forks
 from gitmem.forges.wiring import Wiring
+from gitmem.git import process
 from gitmem.git.remote import Advertised, Remote
 from gitmem.git.repository import Repository
 
@@ -99,9 +100,10 @@ class Branches:
             remote.push(_HEADS + self.base, old, commit, run_hooks=self._run_hooks)
         elif place := self.repository.checked_out(self.base):
             # Moving the ref alone would make the work tree look as if it undid the merge.
-            self.repository.git(
-                "-C", str(place), "merge", "--ff-only", "--no-autostash", "--quiet", commit
-            )
+            merged = process.run(place, ["merge", "--ff-only", "--no-autostash", "--quiet", commit])
+            if not merged.ok:
+                cause = f"git cannot merge into {place}: {merged.cause}"
+                raise GitError(cause, "mend what the message names, then approve again")
         else:
             self.repository.set_ref(_HEADS + self.base, commit, expect=old)
 

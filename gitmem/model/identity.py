@@ -52,8 +52,7 @@ def _words(text: str) -> list[str]:
             words.append(piece.strip("`"))
             continue
         for token in piece.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").split():
-            word = _without_punctuation(token)
-            word = word.casefold() if _PLAIN_WORD.fullmatch(word) else word
+            word = token.casefold() if token.isalpha() else _normalised(token)
             # What is left of "`code`." once the code is gone is punctuation, too.
             trails_code = number > 0 and piece.startswith(token) and not token.strip(_CLOSERS)
             if word not in _FILLER and word not in _DASHES and not trails_code:
@@ -61,8 +60,8 @@ def _words(text: str) -> list[str]:
     return words
 
 
-def _without_punctuation(token: str) -> str:
+def _normalised(token: str) -> str:
     bare = token.lstrip(_OPENERS).rstrip(_CLOSERS)
     if _PLAIN_WORD.fullmatch(bare) and token.startswith("*") == ("*" in token[1:]):
-        return bare
+        return bare.casefold()
     return token.rstrip(".,;:!?") or token

@@ -22,9 +22,11 @@ from gitmem.recall import catalog
 from gitmem.recall.similar import Neighbour
 from gitmem.rules import routine
 from gitmem.runs import context
+from gitmem.sources.folder import Folder
 from gitmem.sources.project import Project
 from gitmem.sources.shelf import PROJECT, USER, Shelf, Stored
-from gitmem.state.outbox import Outbox, State
+from gitmem.sources.source import Source
+from gitmem.state.outbox import Outbox, Record, State
 
 _FIND_IT = "find it with: gitmem search WORDS"
 
@@ -44,6 +46,9 @@ def learn(
     run = context.of(project)
     detected = run.fields | {"origin": origin.detect(project.repository) | run.origin}
     learning = drafting.new_learning(given, project.config.directory, detected)
+    # Each was clean alone. A later refusal would name the file, whose name quotes the summary.
+    text = f"# {learning.summary}\n\n{learning.detail}"
+    secrets.refuse_in({"summary and detail": text}, project.config, *place)
     if observation := routine.finding(learning.summary, learning.detail):
         raise Refused(observation)
 
@@ -222,37 +227,36 @@ def _deliver(
     secrets.refuse_in({"again": again, **notes}, scope.policy)
     refuse_unless_sound(scope.shelf, draft.files, scope.policy)
     verification.require_true(project, asserted)
-    learning = draft.learning
+    if scope.folder:
+        return _save(project, scope.folder, draft)
+    assert scope.source is not None
+    record = drafting.record_of(draft, scope.name, scope.policy, notes=notes)
+    return _propose(project, scope.source, draft, replace(record, again=again.strip()))
 
-    def near(company: Company, besides: str = "") -> list[Neighbour]:
-        wanted = learning.active and draft.action != "delete"
-        return company.neighbours(learning, besides, draft.files) if wanted else []
 
-    if scope.source is None:
-        assert scope.folder is not None
-        neighbours = near(Company(project, scope.name))
-        scope.folder.write(draft.files)
-        root = "" if scope.name == PROJECT else f"{scope.folder.root}/"
-        return replies.saved(
-            learning, scope.name, [root + path for path in draft.files], neighbours
-        )
+def _save(project: Project, folder: Folder, draft: Draft) -> Outcome:
+    near = _neighbours(Company(project, folder.name), draft)
+    folder.write(draft.files)
+    root = "" if folder.name == PROJECT else f"{folder.root}/"
+    return replies.saved(draft.learning, folder.name, [root + path for path in draft.files], near)
 
-    outbox = Outbox(project.state)
-    record = replace(
-        drafting.record_of(draft, scope.name, scope.policy, notes=notes), again=again.strip()
-    )
-    (delivery,), company = submit(project, scope.source, [record])
+
+def _propose(project: Project, source: Source, draft: Draft, record: Record) -> Outcome:
+    outbox, learning = Outbox(project.state), draft.learning
+    (delivery,), company = submit(project, source, [record])
     if isinstance(delivery.error, Outdated):
         outbox.remove(record)
-        raise Outdated(
-            delivery.error.message.partition(";")[0], "run gitmem show on it, and try again"
-        )
+        cause = delivery.error.message.partition(";")[0]
+        raise Outdated(cause, "run gitmem show on it, and try again")
     if delivery.record.state is State.MERGED:
         learning = company.published_twins([learning]).get(learning.path, learning)
     if delivery.record.state is State.QUEUED:
-        waiting = [
-            shelf_of(it, scope.shelf.directory)
-            for it in outbox.records(scope.name, State.QUEUED, State.OPEN)
-        ]
-        company = Company(project, scope.name, waiting)
-    return replies.of_delivery(delivery, learning, near(company, delivery.record.id))
+        own = outbox.records(source.name, State.QUEUED, State.OPEN)
+        waiting = [shelf_of(it, source.snapshot.directory) for it in own]
+        company = Company(project, source.name, waiting)
+    return replies.of_delivery(delivery, learning, _neighbours(company, draft, delivery.record.id))
+
+
+def _neighbours(company: Company, draft: Draft, besides: str = "") -> list[Neighbour]:
+    stays = draft.learning.active and draft.action != "delete"
+    return company.neighbours(draft.learning, besides, draft.files) if stays else []

@@ -215,6 +215,7 @@ class Courier:
         if tip and not (earlier and earlier.state is State.MERGED):
             return record
         board.source.require_writable()
+        board.source.require_really_published()
         board.branches.require_room(record.branch)
         # An old branch that was merged and then undone is built on, and never overwritten.
         parents = [str(board.published.commit), *filter(None, [tip])]

@@ -1,5 +1,6 @@
 """Telling the caller what became of a draft, and what to do next."""
 
+import shlex
 from collections.abc import Sequence
 
 from gitmem.model.identity import statement
@@ -29,10 +30,8 @@ def of_delivery(delivery: Delivery, learning: Learning, near: Sequence[Neighbour
     elif delivery.is_new:
         status = "proposed"
         place = "" if record.source == PROJECT else f" to {record.source}"
-        hint = (
-            next_step(learning, near)
-            or f"It is proposed{place}; agents recall it once a person merges it."
-        )
+        advice = next_step(learning, near) if record.action != "update" else _warning(near)
+        hint = advice or f"It is proposed{place}; agents recall it once a person merges it."
     else:
         status, learning = "deduped", delivery.twin or learning
         match = DedupMatch(learning.id, foreign(learning.summary), "proposed")
@@ -55,7 +54,7 @@ def of_delivery(delivery: Delivery, learning: Learning, near: Sequence[Neighbour
 
 def already_published(twin: Learning, scope: str, asked: Learning | None = None) -> Outcome:
     """`asked` is the new learning that `twin` makes needless."""
-    update = f"gitmem update {qualified_name(scope, twin.id)}"
+    update = f"gitmem update {shlex.quote(qualified_name(scope, twin.id))}"
     if not twin.active:
         why = f' ("{unreviewed(twin.reason)}")' if twin.reason else ""
         hint = f"It is {twin.status}{why}; to revive it: `{update} --status active`."
@@ -89,34 +88,42 @@ def saved(
 
 def next_step(learning: Learning, near: Sequence[Neighbour]) -> str:
     """Update, merge or generalise: whichever fits what the learning lies near."""
+    if not near:
+        return ""
+    if warning := _warning(near):
+        return warning
     published = [other for other in near if other.state == "published"]
     if not published:
-        return (
-            "A similar proposal is open, unreviewed; withdraw this one if it adds nothing."
-            if near
-            else ""
-        )
-    names = [qualified_name(other.source, other.id) for other in published]
-    if published[0].relation == "conflict":
-        return (
-            f"It may conflict with {names[0]}: if that is now wrong, `gitmem update {names[0]}`"
-            " or retire it, so that agents do not get both."
-        )
-    episodes = [
-        n
-        for n, other in zip(names, published, strict=True)
-        if other.learning.memory_type == "episodic"
-    ]
-    if (
-        len(episodes) + (learning.memory_type == "episodic") >= 2
-        and learning.memory_type != "semantic"
-    ):
-        sources = " ".join(f"--consolidated-from {name}" for name in episodes)
+        return "A similar proposal is open, unreviewed; withdraw this one if it adds nothing."
+    episodes = [other for other in published if other.learning.memory_type == "episodic"]
+    count = len(episodes) + (learning.memory_type == "episodic")
+    if count >= 2 and learning.memory_type != "semantic":
         return (
             "These episodes share a pattern: generalise them into one semantic learning with"
-            f" `gitmem learn --memory-type semantic {sources}`."
+            f" `gitmem learn --memory-type semantic {_as_sources(episodes)}`."
         )
-    if len(names) > 1:
-        sources = " ".join(f"--consolidated-from {name}" for name in names[:3])
-        return f"If these say one thing, merge them with `gitmem learn {sources}`."
-    return f"If it only adds to its neighbour, withdraw it and use `gitmem update {names[0]}`."
+    if len(published) > 1:
+        return (
+            f"If these say one thing, merge them with `gitmem learn {_as_sources(published[:3])}`."
+        )
+    update = f"gitmem update {_name(published[0])}"
+    return f"If it only adds to its neighbour, withdraw it and use `{update}`."
+
+
+def _warning(near: Sequence[Neighbour]) -> str:
+    for other in near:
+        if (other.state, other.relation) == ("published", "conflict"):
+            return (
+                f"It may conflict with {_name(other)}: if that is now wrong,"
+                f" `gitmem update {_name(other)}` or retire it, so that agents do not get both."
+            )
+    return ""
+
+
+def _as_sources(neighbours: Sequence[Neighbour]) -> str:
+    return " ".join(f"--consolidated-from {_name(other)}" for other in neighbours)
+
+
+def _name(other: Neighbour) -> str:
+    """An agent may paste the hint into a shell, and a person may name a file anything."""
+    return shlex.quote(qualified_name(other.source, other.id))

@@ -56,7 +56,7 @@ def search(project: Project, question: Question) -> Recall:
     def answer(selection: Selection, blank: Recall) -> Recall:
         return replace(blank, learnings=tuple(selection.best()))
 
-    return _ask(project, *project.shelves(), question, answer)
+    return _ask(project, *project.shelves(), replace(question, without_always=True), answer)
 
 
 def _ask(

@@ -34,6 +34,7 @@ class Question:
     asked: bool = True
     # Names, as `source:id`, that this conversation has had already.
     seen: Collection[str] = ()
+    without_always: bool = False
 
 
 class _Pick(NamedTuple):
@@ -50,7 +51,10 @@ class Selection:
         self._question = question
         self._staleness = staleness
         self._usage = usage
-        self._sieve = question.filters.sieve(index)
+        sieve = question.filters.sieve(index)
+        if question.without_always:
+            sieve = replace(sieve, excluded={*sieve.excluded, *index.labelled(filters.ALWAYS)})
+        self._sieve = sieve
         self._matching = Matching(
             index, question.task, self._sieve, hybrid=hybrid, most=question.limit or 0
         )
@@ -67,11 +71,8 @@ class Selection:
     def applying(self) -> tuple[list[Recalled], int]:
         """What applies, always-apply entries first, and how many more the limit kept out."""
         index, question = self._index, self._question
-        for_all = (
-            replace(question.filters, tags=()).sieve(index)
-            if question.filters.tags
-            else self._sieve
-        )
+        any_tag = replace(question.filters, tags=())
+        for_all = self._sieve if any_tag == question.filters else any_tag.sieve(index)
         always = set(for_all.among(index.labelled(filters.ALWAYS)))
         by_path = set(self._called_by_path()) - always
         others = [match for match in self._ranked if match.note not in always | by_path]
@@ -84,13 +85,11 @@ class Selection:
         matched = self._ordered(passed, "matched")
         self._picks = fixed + called + matched
         if question.limit is None:
-            kept, applied = (
-                called[:MOST_BY_PATH] + matched[: ranking.MOST_RESULTS],
-                called + matched[: ranking.MOST_RESULTS],
-            )
+            matched = matched[: ranking.MOST_RESULTS]
+            kept = called[:MOST_BY_PATH] + matched
         else:
-            kept, applied = (called + matched)[: question.limit], called + matched
-        return [pick.entry for pick in fixed + kept], len(applied) - len(kept)
+            kept = (called + matched)[: question.limit]
+        return [pick.entry for pick in fixed + kept], len(called) + len(matched) - len(kept)
 
     def explained(self, returned: Sequence[Recalled]) -> Iterator[Explanation]:
         """After `applying`: why each entry came back, and what just missed."""
@@ -101,31 +100,18 @@ class Selection:
         for doc, entry, useful in (*self._picks, *self._ordered(missed, "matched")):
             score = self._matching.match(doc).score
             came_back = (entry.source, entry.path) in given
-            if not came_back and doc in picked:
-                why = "it applies, but the limit or the budget left it out"
-            elif not came_back:
-                why = (
-                    f"its score is below the bar of {bar}"
-                    if score < bar
-                    else "it is too far behind the best"
-                )
-            elif entry.reason == "matched":
-                why = (
-                    f"its score reaches the bar of {bar}"
-                    if score >= bar
-                    else "it holds every keyword"
-                )
-            else:
-                why = (
-                    "it always applies"
-                    if entry.reason == "always"
-                    else "the task touches its paths"
-                )
-            why += "; it is stale" if entry.stale else ""
-            parts = asdict(self._matching.evidence(doc))
-            parts["utility"] = round(useful, 3)
+            why = (
+                _why(entry.reason, score, bar) if came_back else _why_not(doc in picked, score, bar)
+            )
             yield Explanation(
-                entry.id, entry.source, entry.summary, came_back, why, round(score, 3), **parts
+                id=entry.id,
+                source=entry.source,
+                summary=entry.summary,
+                returned=came_back,
+                why=f"{why}; it is stale" if entry.stale else why,
+                score=round(score, 3),
+                utility=round(useful, 3),
+                **asdict(self._matching.evidence(doc)),
             )
 
     def _called_by_path(self) -> Iterator[int]:
@@ -144,11 +130,8 @@ class Selection:
     def _ordered(self, matches: Sequence[ranking.Match], reason: str) -> list[_Pick]:
         """Relevance decides. Utility breaks a near tie, and a stale learning falls behind."""
         learnings = self._index.learnings(match.note for match in matches)
-        times = (
-            self._usage.counts([qualified(it) for it in learnings.values()])
-            if len(matches) > 1
-            else {}
-        )
+        names = [qualified(it) for it in learnings.values()]
+        times = self._usage.counts(names) if len(names) > 1 else {}
         picks = []
         for match in matches:
             learning = learnings[match.note]
@@ -168,3 +151,19 @@ class Selection:
             return False
         twins = self._index.stating(identity.statement(learning.summary, learning.detail))
         return any(twin.source != USER and twin.active for twin in twins)
+
+
+def _why(reason: str, score: float, bar: float) -> str:
+    if reason == "always":
+        return "it always applies"
+    if reason == "path":
+        return "the task touches its paths"
+    return f"its score reaches the bar of {bar}" if score >= bar else "it holds every keyword"
+
+
+def _why_not(applies: bool, score: float, bar: float) -> str:
+    if applies:
+        return "it applies, but the limit or the budget left it out"
+    if score < bar:
+        return f"its score is below the bar of {bar}"
+    return "it is too far behind the best"

@@ -135,6 +135,15 @@ class Source:
                 "the git folder is read-only", "fetch and push from where it is writable"
             )
 
+    def require_really_published(self) -> None:
+        """A proposal takes the history of its parent along, so a declared one must be there."""
+        declared, fetched = self.tip.commit, self.last_fetch.get("commit")
+        if not (self.wiring.published and self.wiring.remote):
+            return
+        if not (declared and fetched and self.repository.is_ancestor(declared, fetched)):
+            cause = "GITMEM_PUBLISHED is not on the remote's published branch; unset it to propose"
+            raise Conflict(cause)
+
     def _missing(self, commit: str) -> list[str]:
         objects = self.repository.objects
         try:

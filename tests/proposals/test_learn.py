@@ -205,3 +205,9 @@ def test_any_summary_makes_a_portable_file_and_branch_name(solo, summary):
 
     assert re.fullmatch(r"[a-z0-9][a-z0-9-]{0,40}-[a-z2-7]{8}", outcome["id"])
     assert re.fullmatch(r"gitmem/[a-z0-9-]{1,60}", outcome["proposal"]["branch"])
+
+
+def test_a_secret_that_only_the_detail_gives_away_is_not_quoted_in_a_file_name(solo, generated):
+    password = generated(12)
+    refusal = solo.error("learn", password, "That is the password of the replica.")
+    assert (refusal["kind"], password.lower() in refusal["message"]) == ("secret", False)

@@ -88,6 +88,7 @@ def test_several_neighbours_call_for_merging_or_generalising(solo, fields, advic
         ("The tests passed", "All 42 tests passed on the first try."),
         ("Build succeeded", "I ran the build and it finished with no errors."),
         ("Task completed successfully", "Everything works as expected."),
+        ("Ran the linter", "`make lint` found no issues."),
     ],
 )
 def test_a_routine_observation_is_refused_with_a_reason(solo, summary, detail):
@@ -99,6 +100,7 @@ def test_a_routine_observation_is_refused_with_a_reason(solo, summary, detail):
     [
         ("The tests passed", "But only with TZ set."),
         ("The tests passed", "The runner silently collects zero files outside its root folder."),
+        ("The tests passed", "With `make quick`."),
         ("Tests pass locally and fail in CI", "It works."),
         ("The build is green even when codegen fails", "All good."),
     ],

@@ -144,3 +144,15 @@ def test_a_readme_is_never_a_learning(solo):
     solo.commit({"knowledge/README.md": CACHE["knowledge/cache.md"]})
 
     assert solo.json("list")["learnings"] == []
+
+
+def test_a_revision_that_is_declared_published_is_recalled_and_never_sent(team, clone, monkeypatch):
+    clone.git("switch", "-c", "topic")
+    clone.commit(CACHE)
+    monkeypatch.setenv("GITMEM_PUBLISHED", "HEAD")
+    assert clone.recalled(TASK) == ["cache"]
+    assert clone.json("learn", "Cap retries at five", "More get us banned.")["status"] == "queued"
+
+    monkeypatch.delenv("GITMEM_PUBLISHED")
+    (sent,) = clone.json("sync")["sent"]
+    assert team.remote.git("rev-list", "--count", f"main..{sent['branch']}") == "1"

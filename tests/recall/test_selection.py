@@ -167,6 +167,8 @@ def test_search_has_no_threshold_and_no_always_apply(store):
 
     assert store.recalled(task) == ["rule"]
     assert [it["id"] for it in store.json("search", task)["learnings"]] == ["keys"]
+    its_own_words = store.json("show", "rule")["learning"]["summary"]
+    assert "rule" not in [it["id"] for it in store.json("search", its_own_words)["learnings"]]
 
 
 def test_explain_says_why_each_came_back_and_what_just_missed(store):
