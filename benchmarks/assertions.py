@@ -90,11 +90,7 @@ def compare(label: str, asserting: Path, plain: Path, task: str) -> None:
         shutil.rmtree(asserting / ".git" / "gitmem")
         verify()
 
-    def after_a_sync() -> None:
-        (asserting / ".git" / "gitmem" / "memos" / "verify.json").unlink()
-        verify()
-
-    against_grep("for the first time after a sync", after_a_sync)
+    against_grep("after a sync")
     against_grep("for the first time in a clone", afresh)
     against_grep("again")
     for file in sorted(asserting.glob("src/p0/m0/*.py"))[:_EDITED]:
