@@ -9,6 +9,7 @@ _MAX_LENGTH = 1000
 _MAX_ALTERNATIVES = 256
 # Each wildcard multiplies the ways in which a regular expression can fail to match.
 _MAX_WILDCARDS = 8
+_MAX_WILDCARDS_IN_A_NAME = 4
 
 
 @lru_cache(maxsize=4096)
@@ -17,8 +18,12 @@ def matcher(*globs: str) -> Callable[[str], bool]:
     from pathspec import GitIgnoreSpec
 
     patterns = [pattern for glob in globs for pattern in alternatives(glob)]
-    if any(len(re.findall(r"\*+", pattern)) > _MAX_WILDCARDS for pattern in patterns):
-        raise ValueError(f"it has more than {_MAX_WILDCARDS} wildcards")
+    for pattern in patterns:
+        counts = [len(re.findall(r"\*+", name)) for name in pattern.split("/")]
+        if sum(counts) > _MAX_WILDCARDS:
+            raise ValueError(f"it has more than {_MAX_WILDCARDS} wildcards")
+        if max(counts) > _MAX_WILDCARDS_IN_A_NAME:
+            raise ValueError(f"it has more than {_MAX_WILDCARDS_IN_A_NAME} wildcards in one name")
     try:
         return GitIgnoreSpec.from_lines(patterns, backend="simple").match_file
     except (ValueError, re.error):

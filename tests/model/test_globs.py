@@ -21,8 +21,13 @@ def test_a_glob_matches_as_in_gitignore_with_braces(glob, fits, does_not_fit):
 
 @pytest.mark.parametrize(
     ("glob", "cause"),
-    [("{a,b}" * 9, "256 alternatives"), ("*a" * 9, "8 wildcards"), ("a" * 1001, "1,000")],
-    ids=["braces", "wildcards", "length"],
+    [
+        ("{a,b}" * 9, "256 alternatives"),
+        ("*a" * 9, "8 wildcards"),
+        ("*a" * 5, "in one name"),
+        ("a" * 1001, "1,000"),
+    ],
+    ids=["braces", "wildcards", "one name", "length"],
 )
 def test_a_glob_that_would_be_slow_to_match_is_refused(glob, cause):
     with pytest.raises(ValueError, match=cause):
