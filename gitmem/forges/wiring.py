@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from typing import Self
 
 from gitmem import environment
+from gitmem.config import Config
 from gitmem.errors import GitError, UsageError
 from gitmem.git import urls
 from gitmem.git.remote import Remote
 from gitmem.git.repository import Repository
-
-_USUAL_PREFIX = "gitmem/"
 
 
 @dataclass(frozen=True)
@@ -90,7 +89,7 @@ def usual_branch(repository: Repository, branches: Collection[str]) -> str | Non
     for name in (repository.settings.get("init.defaultbranch"), "main", "master"):
         if name in branches:
             return name
-    others = sorted(name for name in branches if not name.startswith(_USUAL_PREFIX))
+    others = sorted(name for name in branches if not name.startswith(Config.branch_prefix))
     if len(others) > 1:
         raise GitError(
             f"cannot tell which branch is the published one: {', '.join(others[:5])}",

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 
 from gitmem.model.identity import statement
 from gitmem.model.learning import Learning, qualified_name, today
@@ -15,7 +16,11 @@ from gitmem.state.outbox import State
 def of_delivery(delivery: Delivery, learning: Learning, near: Sequence[Neighbour]) -> Outcome:
     record = delivery.record
     if record.state is State.MERGED:
-        return already_published(learning, record.source)
+        outcome = already_published(learning, record.source)
+        if not any(change.replaces for change in record.changes):
+            return outcome
+        hint = "This change is merged already, perhaps with a reviewer's edit; see `gitmem show`."
+        return replace(outcome, hint=hint)
     match = None
     if record.state is State.QUEUED:
         status = "queued"

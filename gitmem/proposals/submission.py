@@ -20,35 +20,37 @@ def submit(
     outbox = Outbox(project.state)
     fresh = {record.id for record in records if _keep(outbox, record)}
 
-    def kept(record: Record) -> Record:
-        """With the dates and origin of the first try, or afresh if that has ended just now."""
-        known = outbox.get(source.name, record.id) or record
-        # A merged addition is tried again, in case it was reverted. Sending finds out.
-        is_done = known.state is State.MERGED and any(it.replaces for it in record.changes)
-        if record.id in fresh or is_done or not _starts_over(known, record):
-            return known
-        return outbox.put(record)
-
-    def deliver(courier: Courier, record: Record) -> Delivery:
-        if record.state is State.QUEUED:
-            return courier.send(record)
-        # A sync in the background may have sent it while we waited for the lock.
-        is_new = record.id in fresh and record.state is State.OPEN and not record.joined
-        return replace(courier.confirm(record), is_new=is_new)
-
     try:
         with Board.current(source) as board:
             courier = Courier(project, board)
             deliveries = [
-                deliver(courier, record) for record in map(kept, progress.each("Sending", records))
+                _deliver(courier, outbox, record, is_fresh=record.id in fresh)
+                for record in progress.each("Sending", records)
             ]
             return deliveries, courier.company
     except Conflict as busy:
-        waiting = [
-            replace(r, reason=busy.message) if r.state is State.QUEUED else r
-            for r in map(kept, records)
-        ]
+        kept = (outbox.get(source.name, record.id) or record for record in records)
+        waiting = [replace(r, reason=busy.message) if r.state is State.QUEUED else r for r in kept]
         return [Delivery(record) for record in waiting], Company(project, source.name)
+
+
+def _deliver(courier: Courier, outbox: Outbox, asked: Record, *, is_fresh: bool) -> Delivery:
+    """`is_fresh` says that this call stored it. Of several that race, that one proposed it."""
+    # The stored one has the dates and the origin of the first try.
+    known = outbox.get(asked.source, asked.id) or asked
+    # A merged addition is tried again, in case it was reverted. Sending finds out.
+    is_done = known.state is State.MERGED and any(change.replaces for change in asked.changes)
+    if not is_fresh and not is_done and _starts_over(known, asked):
+        # Only the fetch has shown that it ended.
+        return courier.send(outbox.put(asked))
+    if known.state is State.QUEUED:
+        delivery = courier.send(known)
+        # One that waits with no reason is a rival's, unless it is the rest of a killed import.
+        is_rivals = not (is_fresh or known.reason or known.action == "import")
+        return replace(delivery, is_new=False) if is_rivals else delivery
+    # Another process may have sent it while we waited for the lock.
+    is_new = is_fresh and known.state is State.OPEN and not known.joined
+    return replace(courier.confirm(known), is_new=is_new)
 
 
 def _keep(outbox: Outbox, record: Record) -> bool:

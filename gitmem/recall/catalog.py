@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from gitmem.errors import UsageError
 from gitmem.model import layout
@@ -25,6 +25,13 @@ class Listing:
     warnings: tuple[str, ...]
 
 
+class _Row(NamedTuple):
+    doc: int
+    shelf: str
+    id: str
+    path: str
+
+
 def consult(project: Project, work: Callable[[Index], T]) -> T:
     return library.consult(project.state / library.FILE, project.shelves()[0], work)
 
@@ -39,26 +46,17 @@ def split_name(project: Project, name: str) -> tuple[str | None, str]:
 def find(project: Project, name: str) -> Learning:
     """By any unambiguous part of an id. A whole id of the project's wins over a source's."""
     source, part = split_name(project, name)
-    wanted = (
-        layout.fold(part.rpartition("/")[2].removesuffix(".md")).encode(errors="replace").decode()
-    )
+    file_name = part.rpartition("/")[2].removesuffix(".md")
+    wanted = layout.fold(file_name).encode(errors="replace").decode()
 
     def work(index: Index) -> Learning:
-        rows = index.rows(
-            "SELECT doc, shelf, id, path FROM files WHERE instr(id, ?)", wanted
-        ).fetchall()
-        rows = [row for row in rows if source in (None, row[1])]
-        rows = (
-            [row for row in rows if row[3] == part]
-            or [row for row in rows if row[2] == wanted]
-            or rows
-        )
-        if all(row[2] == wanted for row in rows):
-            rows = [row for row in rows if row[1] == PROJECT] or rows
-        docs = {f"{shelf}:{folded}": doc for doc, shelf, folded, _ in rows}
-        doc = docs[
-            layout.pick(wanted, docs, "published learning", "find it with: gitmem search WORDS")
-        ]
+        query = "SELECT doc, shelf, id, path FROM files WHERE instr(id, ?)"
+        rows = [_Row(*row) for row in index.rows(query, wanted) if source in (None, row[1])]
+        whole = [it for it in rows if it.path == part] or [it for it in rows if it.id == wanted]
+        rows = [it for it in whole if it.shelf == PROJECT] or whole or rows
+        docs = {f"{it.shelf}:{it.id}": it.doc for it in rows}
+        hint = "find it with: gitmem search WORDS"
+        doc = docs[layout.pick(wanted, docs, "published learning", hint)]
         return index.learnings([doc])[doc]
 
     return consult(project, work)

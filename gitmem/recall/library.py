@@ -29,16 +29,17 @@ def consult(
     A damaged file is rebuilt. If the file is busy, read-only or on a full disk, or if `private` is
     set, the work is done on a copy that no one else sees.
     """
-    for _ in range(2 if path and not private else 0):
-        assert path is not None
-        try:
-            with closing(database.connect(path, patience=patience)) as connection:
-                return _work_on(Index(connection, str(path)), shelves, work)
-        except (sqlite3.Error, Unusable) as error:
-            if isinstance(error, sqlite3.Error) and not database.is_damaged(error):
-                break
-            with suppress(OSError):
-                database.discard(path)
+    if path and not private:
+        # The second round is on a new file.
+        for _ in range(2):
+            try:
+                with closing(database.connect(path, patience=patience)) as connection:
+                    return _work_on(Index(connection, str(path)), shelves, work)
+            except (sqlite3.Error, Unusable) as error:
+                if isinstance(error, sqlite3.Error) and not database.is_damaged(error):
+                    break
+                with suppress(OSError):
+                    database.discard(path)
     with suppress(sqlite3.Error, Unusable), closing(_copy_of(path)) as connection:
         return _work_on(Index(connection, "private"), shelves, work)
     with closing(_copy_of(None)) as connection:

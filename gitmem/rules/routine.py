@@ -20,7 +20,8 @@ _PADDING = r"""
     \d+(?:\.\d+)?s? i we it they them all the a an my our this that is are was were has have had
     been and of on in with without no zero any as to after now again today just still locally
     main ran run running unit integration full whole entire every expected errors? failures? failed
-    warnings? issues? problems? nothing found report else seconds? minutes? looks? went well there"""
+    warnings? issues? problems? nothing found report else seconds? minutes?
+    looks? went well there"""
 
 _LESSON = re.compile(
     r"\b(?:because|but|only|unless|until|when|if|since|so|must|should|needs?|use|not|never|always)\b"

@@ -19,6 +19,8 @@ def test_sixteen_processes_propose_eight_learnings_twice_each(team, clones):
     outcomes = [json.loads(child.communicate(timeout=300)[0]) for child in children]
 
     assert {outcome["status"] for outcome in outcomes} <= {"proposed", "deduped"}
+    if clones == 1:
+        assert [outcome["status"] for outcome in outcomes].count("proposed") == len(SUBJECTS)
     branches = team.remote.branches()
     files = [team.remote.git("diff", "--name-only", "main", branch) for branch in branches]
     assert sorted(files) == sorted({outcome["path"] for outcome in outcomes})

@@ -103,8 +103,7 @@ def _wait_for_other_builders(folder: Path, building: ExitStack) -> None:
 
 def _make_private(folder: Path) -> None:
     """The library keeps no cache below a folder that others can write, as a umask of 002 allows."""
-    for missing in reversed([path for path in (folder, *folder.parents) if not path.exists()]):
-        missing.mkdir(mode=0o700, exist_ok=True)
+    environment.private_folder(folder)
     # The cache home is gitmem's own. The folders above it are the user's, and stay as they are.
     with suppress(PermissionError):
         folder.parent.chmod(folder.parent.stat().st_mode & ~(stat.S_IWGRP | stat.S_IWOTH))
