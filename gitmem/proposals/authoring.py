@@ -44,7 +44,9 @@ def learn(
     if not given.values.get("detail", "x"):
         raise given.refusal("detail is empty", "say why it is so, and what to do about it")
     run = context.of(project)
-    detected = run.fields | {"origin": origin.detect(project.repository) | run.origin}
+    detected: dict[str, Any] = run.fields | {
+        "origin": origin.detect(project.repository) | run.origin
+    }
     learning = drafting.new_learning(given, project.config.directory, detected)
     # Each was clean alone. A later refusal would name the file, whose name quotes the summary.
     text = f"# {learning.summary}\n\n{learning.detail}"
@@ -58,6 +60,8 @@ def learn(
         of_sources = next((source for source, _ in names if source), None)
         chosen = PROJECT if here else of_sources or scopes.automatic(project, learning)
     scope = scopes.named(project, chosen, here=here)
+    if learning.assertions or learning.evidence:
+        detected["origin"] |= scopes.found_in(project, scope)
     learning = drafting.new_learning(given, scope.shelf.directory, detected)
     learning = replace(learning, consolidated_from=tuple(name for _, name in names))
 

@@ -1,5 +1,6 @@
 """Two projects that list one organisation's repository under `sources`."""
 
+import json
 import shutil
 
 import pytest
@@ -179,3 +180,15 @@ def test_its_assertions_may_be_about_the_projects_code(team, org, shop, assertio
     )
     shop.git("push")
     assert shop.json("recall", TASK)["learnings"][0]["stale"]
+
+
+def test_it_does_not_judge_assertions_about_a_projects_code(org, shop):
+    shop.write({"mesh.yaml": "tls: 1.3"})
+    assertions = json.dumps(asserts("glob_exists", "mesh.yaml"))
+    branch = shop.json("learn", *TLS, "--scope", "org", "--assertions", assertions)["proposal"][
+        "branch"
+    ]
+    assert org.remote.json("check", "--base", "trunk", "--head", branch)["findings"] == []
+    org.merge(branch)
+    assert org.maintainer.json("verify")["findings"] == []
+    assert org.maintainer.json("verify", "--propose")["status"] == "clean"
