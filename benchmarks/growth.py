@@ -1,5 +1,7 @@
 """Whether `import`, `check` and `sync` grow linearly: the notes once, and ten times over.
 
+`check --base` should not grow at all.
+
 Usage: python -m benchmarks.growth DATA_FOLDER
 """
 
@@ -46,7 +48,12 @@ def costs(folder: Path, notes: list[Note], times: int) -> dict[str, float]:
         [*git, "merge", "--quiet", "--no-edit", *branches], check=True, capture_output=True
     )
     subprocess.run(["git", "-C", origin, "fetch", "--quiet", "-u", reader, "main:main"], check=True)
-    return found | {verb: processor_seconds("-C", reader, verb) for verb in ("sync", "check")}
+    found |= {verb: processor_seconds("-C", reader, verb) for verb in ("sync", "check")}
+
+    text = "# Restart the mail worker after a deploy\n\nIt keeps the old templates until then.\n"
+    harness.publish(reader, {"knowledge/universal/one-more.md": text})
+    one_file = processor_seconds("-C", reader, "check", "--base", "main~", "--head", "main")
+    return found | {"check --base with one new file": one_file}
 
 
 def main(data: Path) -> None:
