@@ -34,7 +34,9 @@ def corpus(data: Path) -> list[Note]:
 def multiplied(notes: Sequence[Note], count: int) -> list[Note]:
     """The notes again and again under other ids. Equal text lets the vectors be reused."""
     copies = (divmod(number, len(notes)) for number in range(count))
-    return [notes[n] | {"id": notes[n]["id"] + (f"-{copy}" if copy else "")} for copy, n in copies]
+    return [
+        notes[n] | {"id": notes[n]["id"] + (f"-copy-{copy}" if copy else "")} for copy, n in copies
+    ]
 
 
 def file_name(note_id: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from gitmem.checks.report import Changed
 from gitmem.findings import Finding, Rule, Severity
@@ -87,14 +88,12 @@ def _likeliest(shelf: Shelf, wanted: Sequence[Learning]) -> Shelf:
     """Ids are mostly made from summaries, so a name tells which files are worth opening."""
     paths = [path for paths in shelf.paths_by_id.values() for path in paths]
     if len(paths) > _MOST_READ:
-        holders: dict[str, list[str]] = defaultdict(list)
-        for path in paths:
-            for term in words.terms(id_of(path)):
-                holders[term].append(path)
+        sought = [words.terms(f"{learning.summary} {learning.id}") for learning in wanted]
+        holders = _holders(paths, {term for terms in sought for term in terms})
         likely: Counter[str] = Counter()
-        for learning in wanted:
+        for terms in sought:
             scores: Counter[str] = Counter()
-            for term in words.terms(f"{learning.summary} {learning.id}"):
+            for term in terms:
                 # The rarer a word, the more it counts.
                 weight = 1 + 1000 // max(len(holders[term]), 1)
                 scores.update(dict.fromkeys(holders[term], weight))
@@ -103,3 +102,16 @@ def _likeliest(shelf: Shelf, wanted: Sequence[Learning]) -> Shelf:
     return LooseFiles(
         shelf.name, shelf.directory, {path: shelf.read(shelf.files[path]) for path in paths}
     )
+
+
+def _holders(paths: Sequence[str], terms: set[str]) -> dict[str, list[str]]:
+    """By term: the paths whose names have it."""
+    # Stemming every name would cost more than the rest of the check. A stem starts like its word.
+    starts = {term[:2] for term in terms}
+    terms_of = cache(words.terms)
+    holders: dict[str, list[str]] = defaultdict(list)
+    for path in paths:
+        for word in id_of(path).replace("_", "-").split("-"):
+            for term in terms_of(word) if word[:2].lower() in starts else ():
+                holders[term].append(path)
+    return holders

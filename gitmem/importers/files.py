@@ -10,6 +10,7 @@ from gitmem.errors import NotFound, Refused
 from gitmem.findings import Finding, Rule
 from gitmem.importers.items import File
 from gitmem.model.encoding import Decoded, decode
+from gitmem.rules.secrets import redact
 
 # Other folders that start with a dot hold a tool's own data, such as .git and .obsidian.
 _DOT_FOLDERS = (".claude", ".clinerules", ".cursor", ".github", ".mulch", ".trw", ".windsurf")
@@ -53,7 +54,7 @@ def locate(paths: Sequence[Path], root: Path, directory: str) -> list[Located]:
     for given in paths:
         if not os.path.exists(given):  # noqa: PTH110 (Path.exists raises for a name too long)
             hint = "to see what this repository has, run gitmem import with no path"
-            raise NotFound(f"there is no file or folder {given}", hint)
+            raise NotFound(f"there is no file or folder {redact(str(given))}", hint)
         # A link that the user names goes by its own name, as CLAUDE.md often is one.
         start = given.resolve() if given.is_dir() else given.parent.resolve() / given.name
         for path in _walk(start, root / directory) if start.is_dir() else [start]:

@@ -32,6 +32,7 @@ CREATE INDEX by_doc ON labels (doc);
 CREATE TABLE postings (term UNIQUE, docs, weights);
 CREATE TABLE unembedded (doc INTEGER PRIMARY KEY);
 CREATE TABLE vectors (doc INTEGER PRIMARY KEY, note, trigger);
+CREATE INDEX triggered ON vectors (doc, trigger) WHERE trigger IS NOT NULL;
 CREATE TABLE blocks (block INTEGER PRIMARY KEY, stamp);
 CREATE TABLE verdicts (assertion PRIMARY KEY, version, content, holds)
 """

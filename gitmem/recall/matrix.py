@@ -71,7 +71,9 @@ def load(index: Index, column: str) -> Matrix:
     if old is not None and old_stamps == stamps:
         return old
     docs, stored = [np.zeros(0, np.int64)], [np.zeros(0, np.int8)]
-    query = f"SELECT doc, {column} FROM vectors WHERE doc >= ? AND doc < ? AND {column} IS NOT NULL"
+    # Left to itself, SQLite reads every note's vector to find the few triggers.
+    table = "vectors INDEXED BY triggered" if column == "trigger" else "vectors"
+    query = f"SELECT doc, {column} FROM {table} WHERE doc >= ? AND doc < ? AND {column} IS NOT NULL"
     for block, stamp in stamps.items():
         bounds = block * BLOCK, (block + 1) * BLOCK
         if old is not None and old_stamps.get(block) == stamp:

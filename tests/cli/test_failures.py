@@ -47,7 +47,15 @@ def test_a_usage_error_is_one_json_object_too(solo, arguments, hint):
 
 @pytest.mark.parametrize(
     "template",
-    ["{}", "learn a b {}", "learn a b --{}", "recall a --limit {}", "check --format {}", "show {}"],
+    [
+        "{}",
+        "learn a b {}",
+        "learn a b --{}",
+        "recall a --limit {}",
+        "check --format {}",
+        "show {}",
+        "import {}",
+    ],
 )
 def test_no_error_repeats_what_may_be_a_secret(solo, secret, template):
     ran = solo.run(*template.format(secret).split())
