@@ -55,7 +55,7 @@ class Staleness:
 
         What cannot be decided, or is not fetched, is no ground for calling a learning stale.
         """
-        from gitmem.rules.assertions import denies
+        from gitmem.rules.assertions import deciding
 
         names = self._places.keys() & {PROJECT, source}
         with suppress(GitError):
@@ -63,7 +63,7 @@ class Staleness:
             return {
                 it
                 for it in (assertions if places else ())
-                if (any if denies(it) else all)(place[it].holds is False for place in places)
+                if deciding(it, (place[it] for place in places)).holds is False
             }
         return set()
 

@@ -37,6 +37,15 @@ def denies(assertion: Assertion) -> bool:
     return assertion.type.endswith("_absent")
 
 
+def deciding(assertion: Assertion, verdicts: Iterable[Verdict]) -> Verdict:
+    """The verdict over several repositories that count as one.
+
+    What must be there may be in any of them, and what must be absent may be in none.
+    """
+    choose = max if denies(assertion) else min
+    return choose(verdicts, key=lambda verdict: (True, None, False).index(verdict.holds))
+
+
 class Code:
     """The files of a work tree or a commit, less the learnings, which quote their own patterns."""
 

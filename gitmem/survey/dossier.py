@@ -9,7 +9,7 @@ from gitmem.model.learning import Assertion, Learning
 from gitmem.recall import catalog
 from gitmem.recall.index import IN, Index
 from gitmem.recall.results import qualified
-from gitmem.rules.assertions import Verdict
+from gitmem.rules.assertions import Verdict, deciding
 from gitmem.sources.code import CommitCode
 from gitmem.sources.project import Project
 from gitmem.sources.shelf import PROJECT
@@ -95,8 +95,7 @@ class _Archive:
     def _tested(self, learning: Learning, assertion: Assertion) -> Tested:
         """As for recall, a learning from elsewhere may be about this code or about its own."""
         places = (it for it in self._snapshots if it.name in (PROJECT, learning.source))
-        verdicts = [self._verdict(place, assertion) for place in places]
-        best = min(verdicts, key=lambda verdict: (True, None, False).index(verdict.holds))
+        best = deciding(assertion, (self._verdict(place, assertion) for place in places))
         if not best.holds:
             return Tested(assertion, best.holds, best.cause)
         line = f":{best.line}" if assertion.type.startswith("grep") else ""

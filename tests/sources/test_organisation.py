@@ -180,6 +180,7 @@ def test_its_assertions_may_be_about_the_projects_code(team, org, shop, assertio
     )
     shop.git("push")
     assert shop.json("recall", TASK)["learnings"][0]["stale"]
+    assert [it.holds for it in shop.memory.dossier("org:retries").assertions] == [False]
 
 
 def test_it_does_not_judge_assertions_about_a_projects_code(org, shop):
