@@ -1,6 +1,7 @@
 """Settings of this machine and this process, read from environment variables."""
 
 import os
+import sys
 from pathlib import Path
 
 from gitmem.errors import UsageError
@@ -24,6 +25,12 @@ def auto_sync() -> bool:
 
 def _switch(name: str, default: str) -> bool:
     return (setting(name) or default).lower() not in ("0", "false", "no", "off")
+
+
+def debug(error: BaseException) -> None:
+    """Print the traceback, if GITMEM_DEBUG asks for it."""
+    if setting("DEBUG"):
+        sys.excepthook(type(error), error, error.__traceback__)
 
 
 def matcher() -> str:

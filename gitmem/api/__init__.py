@@ -1,6 +1,6 @@
 """The public verbs. The command line, the MCP server and the dashboard are thin layers over them.
 
-Each verb imports what it needs when it runs: a hook has about a tenth of a second in all.
+Each verb imports what it needs when it runs: loading libraries is most of a recall's time.
 """
 
 from os import PathLike
@@ -18,7 +18,7 @@ from gitmem.git.repository import Repository
 class Memory(Reading, Proposing, Reviewing, Keeping, Connecting, Surveying):
     """The team's memory as one clone sees it.
 
-    It remembers nothing between calls, so it may live long and be shared between threads.
+    Each call sees the repository as it is then, so it may live long and be shared between threads.
     """
 
 

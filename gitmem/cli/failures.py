@@ -32,8 +32,8 @@ def report(raised: BaseException, *, as_json: bool) -> int:
         click.echo(raised.format_message(), err=True)
         return UsageError.exit_code
     error = _usage(raised) if isinstance(raised, click.ClickException) else explained(raised)
-    if isinstance(error, Bug) and environment.setting("DEBUG"):
-        sys.excepthook(type(raised), raised, raised.__traceback__)
+    if isinstance(error, Bug):
+        environment.debug(raised)
     if as_json:
         terminal.say_json({"status": "error", "error": error.to_json()})
     else:

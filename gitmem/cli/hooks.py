@@ -80,5 +80,4 @@ def _quietly() -> Iterator[None]:
         yield
     except BaseException as error:
         with suppress(OSError):
-            if environment.setting("DEBUG"):
-                sys.excepthook(type(error), error, error.__traceback__)
+            environment.debug(error)

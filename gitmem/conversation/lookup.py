@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gitmem.model.learning import today
+from gitmem.checks.truth import in_force
 from gitmem.recall import catalog
 from gitmem.recall.results import Recall, Recalled, qualified
 from gitmem.recall.staleness import Staleness
@@ -13,7 +13,7 @@ from gitmem.sources.project import Project
 def with_named(project: Project, found: Recall, ids: Sequence[str]) -> Recall:
     """The named learnings, then the rest of `found`. Only what recall would serve comes back."""
     named = {qualified(it): it for it in (catalog.find(project, name) for name in ids)}
-    served = [it for it in named.values() if it.active and not it.expired(today())]
+    served = list(filter(in_force, named.values()))
     stale = catalog.consult(
         project, lambda index: list(map(Staleness(index, project.shelves()[0]).is_stale, served))
     )

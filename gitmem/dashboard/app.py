@@ -1,6 +1,5 @@
 """The routes. Whatever changes something is a POST."""
 
-import sys
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import parse_qsl
@@ -96,8 +95,7 @@ def _answer(page: Page, visit: Visit) -> Response:
     try:
         return page(visit)
     except Exception as error:
-        if environment.setting("DEBUG"):
-            sys.excepthook(type(error), error, error.__traceback__)
+        environment.debug(error)
         # The form itself cannot be shown again, but what was typed into it can.
         typed = {name: text for name, text in visit.form.items() if not _is_bookkeeping(name)}
         return visit.page("failure.html", error=explained(error), typed=typed)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 import threading
 import time
 from collections.abc import Mapping
@@ -48,7 +47,7 @@ class Service:
             result = self._result(name, sent)
             return _reply(texts.of_result(result), jsonable(result))
         except Exception as raised:
-            _debug(raised)
+            environment.debug(raised)
             error = explained(raised)
             data = {"status": "error", "error": error.to_json()}
             return _reply(texts.of_error(error), data, failed=True)
@@ -59,7 +58,7 @@ class Service:
                 self.memory.stay_ready()
             except Exception as raised:
                 # The next tool call meets the same trouble, and has someone to tell.
-                _debug(raised)
+                environment.debug(raised)
             time.sleep(min(refresh.chosen_interval() or _ROUND_SECONDS, _ROUND_SECONDS))
 
     def _result(self, name: str, sent: Mapping[str, Any]) -> object:
@@ -131,8 +130,3 @@ def _reply(text: str, data: Any, *, failed: bool = False) -> types.CallToolResul
     text, data = json.loads(json.dumps([text, data], ensure_ascii=False).encode(errors="replace"))
     content = types.TextContent(type="text", text=text)
     return types.CallToolResult(content=[content], structured_content=data, is_error=failed)
-
-
-def _debug(error: Exception) -> None:
-    if environment.setting("DEBUG"):
-        sys.excepthook(type(error), error, error.__traceback__)

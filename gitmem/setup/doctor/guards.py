@@ -11,6 +11,7 @@ from gitmem import config
 from gitmem.forges.protocol import Protection
 from gitmem.model import globs
 from gitmem.model.encoding import decode
+from gitmem.setup import codeowners
 from gitmem.setup.doctor import enforcement
 from gitmem.setup.doctor.results import Check
 from gitmem.sources.snapshot import Snapshot
@@ -18,7 +19,7 @@ from gitmem.sources.snapshot import Snapshot
 _WORKFLOWS = (".github/workflows", ".gitea/workflows", ".forgejo/workflows")
 # A forge reads only the first of its places that has a file.
 _OWNERS = {
-    "github": (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"),
+    "github": codeowners.PLACES,
     "gitea": ("CODEOWNERS", "docs/CODEOWNERS", ".gitea/CODEOWNERS"),
 }
 _COMMENT = re.compile(r"(?<!\\)#.*")
